@@ -1,0 +1,1 @@
+"""sadd: subagent workflows for Claude Code, orchestrated by code."""

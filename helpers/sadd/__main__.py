@@ -1,0 +1,3 @@
+from sadd.cli import main
+
+main()

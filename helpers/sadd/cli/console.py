@@ -1,0 +1,65 @@
+"""Where a command's output and questions go: a terminal, a pipe or, from a slash command, the conversation."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+import click
+import msgspec
+
+from sadd.errors import SaddError
+from sadd.templates import printable
+from sadd.workspace import files
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+run_option = click.option("--run", "run_id", metavar="ID", help="A run other than the latest.")
+
+
+class Console:
+    @property
+    def is_watched(self) -> bool:
+        """Whether a person reads the output, so that a path serves better than a page of HTML."""
+        return sys.stdout.isatty()
+
+    @property
+    def can_ask(self) -> bool:
+        return sys.stdin.isatty() and sys.stderr.isatty()
+
+    def show(self, markdown: str, *, aside: bool = False) -> None:
+        """An aside goes to standard error."""
+        stream = sys.stderr if aside else sys.stdout
+        if not stream.isatty():
+            click.echo(printable(markdown).rstrip("\n"), err=aside)
+            return
+        import rich.console
+        import rich.markdown
+
+        rich.console.Console(file=stream).print(rich.markdown.Markdown(printable(markdown)))
+
+    def choose(self, question: str, options: Sequence[str]) -> str | None:
+        """An option, or the user's own words. None if they dismiss the question."""
+        menu = "".join(f"  {chr(ord('A') + position)}) {option}\n" for position, option in enumerate(options))
+        said: str = click.prompt(f"\n{question}\n{menu}Answer", err=True).strip()
+        return dict(zip("ABCDEFGHI", options, strict=False)).get(said.upper(), said)
+
+
+pass_console = click.make_pass_decorator(Console, ensure=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def read_input(what: str, limit: int) -> str:
+    """Standard input, refused as soon as it is over `limit` bytes."""
+    if sys.stdin.isatty():
+        click.echo(f"Type the {what}, then press Ctrl+D.", err=True)
+    data = sys.stdin.buffer.read(limit + 1)
+    if len(data) > limit:
+        size = f"{limit // 1_000_000} MB" if limit >= 1_000_000 else f"{limit // 1000} KB"
+        raise SaddError(f"The {what} is over the limit of {size}. Nothing was recorded.")
+    return files.decode(data, f"The {what}")
+
+
+def text_argument(_: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    return value and files.decode(os.fsencode(value), f"The {parameter.name}")

@@ -1,0 +1,69 @@
+"""The commands in the skills' bash blocks, for hosts where the mod does not run."""
+
+import sys
+
+import click
+
+from sadd import templates, workflows
+from sadd.cli.console import run_option
+from sadd.drivers import relay as relaying
+from sadd.rules.standing import CheckResult
+from sadd.runs import lifecycle
+from sadd.runs.session import Session
+from sadd.workspace import project
+
+_COMMANDS = click.Choice([*workflows.COMMANDS, "resume"])
+
+
+@click.group(hidden=True)
+def relay() -> None:
+    """Tell the conversation's model what to do next."""
+
+
+@relay.command()
+@click.argument("command", type=_COMMANDS)
+def begin(command: str) -> None:
+    """Say where to save what the user typed."""
+    path = relaying.new_task_file(project.here())
+    click.echo(templates.render("relay/begin.md", command=command, path=path, launch=relaying.LAUNCH))
+
+
+@relay.command()
+@click.argument("command", type=_COMMANDS)
+@click.argument("name")
+def start(command: str, name: str) -> None:
+    """Start or resume a run with the text that was saved."""
+    typed = relaying.take_task(project.here(), name)
+    session = lifecycle.resume_as_typed(typed)[0] if command == "resume" else lifecycle.start(command, typed)
+    relaying.refuse_budget(session)
+    click.echo(relaying.instructions(session, []))
+
+
+@relay.command()
+@run_option
+def submit(run_id: str | None) -> None:
+    """Take every saved reply, and list what is open."""
+    session = Session.open(run_id)
+    click.echo(relaying.instructions(session, relaying.collect(session)))
+
+
+@relay.command()
+@click.argument("ticket")
+@run_option
+def denied(ticket: str, run_id: str | None) -> None:
+    """Record that a check was not allowed to run."""
+    session = Session.open(run_id)
+    session.submit(ticket, lambda _: CheckResult("denied"))
+    click.echo(relaying.instructions(session, relaying.collect(session)))
+
+
+# Outside the `relay` group, so that the skills' `allowed-tools` do not pre-approve it.
+@click.command(hidden=True)
+@click.argument("ticket")
+@run_option
+def record(ticket: str, run_id: str | None) -> None:
+    """Record the output and exit status of the check that is piped in."""
+    result = relaying.record(Session.open(run_id), ticket, sys.stdin.fileno())
+    click.echo(f"Recorded: {result.status}.")
+    if result.status == "timed out":
+        relaying.end_pipeline()

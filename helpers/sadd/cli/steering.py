@@ -1,0 +1,155 @@
+"""Looking at a run and steering it. The slash commands of the same names run these too."""
+
+import shutil
+import sys
+
+import click
+
+from sadd import templates
+from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
+from sadd.engine import shelf
+from sadd.runs import lifecycle, receipt, view
+from sadd.runs import undo as undoing
+from sadd.runs.session import Session
+from sadd.workspace import project
+from sadd.workspace.snapshots import Store
+
+
+@click.command()
+@run_option
+@json_option
+@pass_console
+def status(console: Console, run_id: str | None, as_json: bool) -> None:
+    """Show where the latest run stands.
+
+    \b
+    Example:
+      sadd status --json | jq -r .status
+    """
+    if run_id is None and shelf.current_id(project.here()) is None:
+        nothing: dict[str, object] = {"run": None, "status": None, "actions": [], "summary": None}
+        print_json(nothing) if as_json else console.show("There is no run in this project yet.")
+        return
+    session = Session.open(run_id)
+    state = session.peek()
+    seen = {**view.view(state, prompts=False), "driven": session.is_driven}
+    print_json(seen) if as_json else console.show(templates.render("terminal/status.md", view=seen, run=state.run))
+
+
+@click.command()
+@run_option
+@json_option
+@pass_console
+def stop(console: Console, run_id: str | None, as_json: bool) -> None:
+    """Stop the run and its agents. All work stays, and it can be resumed.
+
+    \b
+    Example:
+      sadd stop
+    """
+    session = Session.open(run_id)
+    state = lifecycle.stop(session)
+    if as_json:
+        set_aside: dict[str, object] = {"run": session.folder.name, "status": "stopped", "actions": [], "summary": None}
+        print_json(view.view(state) if state else set_aside)
+    else:
+        console.show(templates.render("terminal/stopped.md", state=state, name=session.folder.name))
+
+
+@click.command()
+@click.option("--step", type=int, metavar="N", help="Go back only to before step N (for /pir2, round N).")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Files that no role claimed are left alone.")
+@click.option("--unclaimed", is_flag=True, help="With --yes, also restore files that no role claimed.")
+@click.option("--redo", is_flag=True, help="Undo the last undo.")
+@run_option
+@json_option
+@pass_console
+def undo(
+    console: Console, step: int | None, yes: bool, unclaimed: bool, redo: bool, run_id: str | None, as_json: bool
+) -> None:
+    """Take a run's changes back out, keeping your own.
+
+    Exits 1 if a file was refused, and 3 if it needs --yes.
+
+    \b
+    Examples:
+      sadd undo
+      sadd undo --step 3 --yes
+      sadd undo --redo
+    """
+    session = Session.open(run_id)
+    plan = undoing.prepare(session, step, redo=redo)
+    if not as_json:
+        console.show(templates.render("terminal/undo.md", undo=plan, step=step))
+    needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
+    if needs_answer and not as_json and console.can_ask:
+        careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
+        said = console.choose("Change these files?", [careful, *[whole] * bool(plan.unclaimed), "Cancel"]) or ""
+        yes, unclaimed, needs_answer = (
+            said.lower() in (careful.lower(), whole.lower(), "y", "yes"),
+            said == whole,
+            False,
+        )
+    restored = undoing.carry_out(session, plan, unclaimed=unclaimed) if yes else []
+    if as_json:
+        paths = {name: [change.path for change in getattr(plan, name)] for name in ("claimed", "unclaimed")}
+        print_json({"run": plan.run.id, **paths, "refused": plan.refused, "restored": restored})
+    else:
+        console.show(templates.render("terminal/undone.md", undo=plan, restored=restored, needs_answer=needs_answer))
+    sys.exit(3 if needs_answer else 1 if plan.refused else 0)
+
+
+@click.command()
+@click.option("--html", is_flag=True, help="One self-contained page. On a terminal, its path is printed.")
+@run_option
+@json_option
+@pass_console
+def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> None:
+    """Print the run's receipt, as Markdown for a pull request.
+
+    \b
+    Examples:
+      sadd report | gh pr comment --body-file -
+      sadd report --html > receipt.html
+    """
+    run = Session.open(run_id).peek().run
+    made, page = receipt.write(run), run.folder / "receipt.html"
+    if as_json:
+        print_json(made)
+    elif not html:
+        console.show(receipt.as_markdown(made))
+    elif console.is_watched:
+        console.show(f"The receipt is {templates.code(page)}.")
+    else:
+        click.echo(page.read_bytes(), nl=False)
+
+
+@click.command()
+@click.option("--keep", type=click.IntRange(0), default=10, show_default=True, help="How many of the latest to keep.")
+@click.option("--dry-run", is_flag=True, help="Only list what would go.")
+@json_option
+@pass_console
+def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
+    """Delete old runs, with their receipts and snapshots.
+
+    A run that can still be resumed stays if it is the latest, and so does any that holds a finished handoff.
+
+    \b
+    Example:
+      sadd prune --keep 3
+    """
+    root = project.here()
+    ids, current = shelf.run_ids(root), shelf.current_id(root)
+    old = [root / project.RUNS / run for run in ids[: max(0, len(ids) - keep)]]
+    doomed = [folder for folder in old if folder.name != current or Session(folder).peek().run.ledger.end]
+    if not dry_run and doomed:
+        for folder in doomed:
+            for notes in folder.glob("handoff*.md"):
+                notes.rename(folder.with_name(f"{folder.name}-{notes.name}"))
+            shutil.rmtree(folder)
+        Store(root).tidy()
+    names = [folder.name for folder in doomed]
+    said = (
+        f"{'Would delete' if dry_run else 'Deleted'} {templates.plural(len(names), 'run')}: {templates.codes(names)}."
+    )
+    print_json({"pruned": names, "dry_run": dry_run}) if as_json else console.show(said)

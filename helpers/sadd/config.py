@@ -1,0 +1,127 @@
+"""The user's and the project's configuration, read once when a run starts."""
+
+import math
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from sadd import roles
+from sadd.errors import SaddError, unknown
+from sadd.replies import yaml_data
+from sadd.replies.shapes import InvalidReplyError
+from sadd.roles import Model
+from sadd.workspace import files, host
+
+LARGEST_RULES = 4096
+LARGEST_REVIEWER = 16384
+SAFE_NAME = re.compile(r"\w[\w-]{0,59}")
+
+
+class Config(Struct, kw_only=True):
+    checks: list[str] | None = None
+    check_timeout: Annotated[float, Meta(gt=0, le=7200)] = 300
+    models: dict[str, Model] = {}
+    agents: dict[str, str] = {}
+    reviewers: list[str] | None = None
+    max_retries: Annotated[int, Meta(ge=0, le=20)] = 3
+    budget_usd: Annotated[float, Meta(ge=0)] | None = None
+    language: str | None = None
+
+
+class Settings(Config, kw_only=True):
+    """The configuration with the files beside it and the run's flags. The journal keeps it from the roles."""
+
+    rules: dict[str, str] = {}
+    remits: dict[str, str] = {}
+    model: Model | None = None
+    strict: bool = False
+    confirm: bool = False
+    parallel: bool = False
+    actor: str | None = None
+    skip_tester: bool = False
+    meta: bool = False
+    dream: bool = False
+
+
+def user_folder() -> Path:
+    return host.config_folder() / "sadd"
+
+
+def project_folder(root: Path) -> Path:
+    return root / ".sadd"
+
+
+def load(root: Path) -> Settings:
+    values: dict[str, Any] = {}
+    rules: dict[str, str] = {}
+    remits: dict[str, str] = {}
+    for folder, boundary in ((user_folder(), None), (project_folder(root), root)):
+        path = folder / "config.yaml"
+        if path.with_suffix(".yml").exists() and not path.exists():
+            raise SaddError(f"{path.with_suffix('.yml')} is not read. Rename it to config.yaml.")
+        for key, value in parse(files.read_text(path, missing=""), path).items():
+            values[key] = {**values.get(key, {}), **value} if isinstance(value, dict) else value
+        for role, text in _texts(folder / "rules", LARGEST_RULES, boundary).items():
+            if role not in roles.NAMES:
+                raise SaddError(f"{folder / 'rules' / role}.md: {unknown('role', role, roles.NAMES)}")
+            rules[role] = f"{rules.get(role, '')}\n\n{text}".strip()
+        remits |= _texts(folder / "reviewers", LARGEST_REVIEWER, boundary)
+    return Settings(**values, rules=rules, remits=remits)
+
+
+def parse(text: str, source: Path) -> dict[str, Any]:
+    """The keys that `text` sets, checked and converted."""
+    try:
+        data = yaml_data.load(text) or {}
+        if not isinstance(data, dict):
+            raise InvalidReplyError("It must hold `key: value` lines.")
+        data = {key: value for key, value in data.items() if value not in ("", "null", "~")}
+        for key, value in data.items():
+            if key not in Config.__struct_fields__:
+                raise InvalidReplyError(unknown("key", key, Config.__struct_fields__))
+            for role in value if key in ("models", "agents") and isinstance(value, dict) else ():
+                if role not in roles.NAMES:
+                    raise InvalidReplyError(f"Under `{key}`: {unknown('role', role, roles.NAMES)}")
+        if isinstance(data.get("checks"), str):
+            data["checks"] = [] if data["checks"].lower() == "none" else [data["checks"]]
+        if isinstance(data.get("reviewers"), str):
+            data["reviewers"] = names(data["reviewers"])
+        if isinstance(data.get("budget_usd"), str):
+            data["budget_usd"] = dollars(data["budget_usd"])
+        config = msgspec.convert(data, Config, strict=False)
+    except (InvalidReplyError, msgspec.ValidationError, SaddError) as error:
+        raise SaddError(f"{source}: {str(error).replace('$.', '')}") from None
+    return {key: getattr(config, key) for key in data}
+
+
+def names(text: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"[^\s,、]+", text.lower())))
+
+
+def dollars(text: str) -> float | None:
+    if text.strip().lower() == "none":
+        return None
+    amount = re.fullmatch(r"\$?(\d*\.?\d+)", text.strip())
+    if not amount or not math.isfinite(float(amount[1])):
+        raise SaddError(f"A budget is an amount of dollars such as 2.50, or none, not '{text}'.")
+    return float(amount[1])
+
+
+def _texts(folder: Path, largest: int, boundary: Path | None) -> dict[str, str]:
+    texts = {}
+    for path in sorted(folder.glob("[!.]*.md")):
+        if path.stem.lower() == "readme":
+            continue
+        if not SAFE_NAME.fullmatch(path.stem):
+            raise SaddError(f"{path}: name it with letters, digits, - and _ only.")
+        if boundary and not path.resolve().is_relative_to(project_folder(boundary)):
+            raise SaddError(
+                f"{path} links outside {project_folder(boundary)}, and would be sent to a model. Copy it in."
+            )
+        if path.stat().st_size > largest:
+            raise SaddError(f"{path} is over the limit of {largest // 1024} KB. Shorten it.")
+        texts[path.stem.lower()] = files.read_text(path).strip()
+    return texts

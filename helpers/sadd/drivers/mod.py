@@ -1,0 +1,178 @@
+"""Driving a run through the mod, which lends the engine the host's agents, Bash tool, dialogs and screen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from filelock import Timeout
+
+from sadd import templates
+from sadd.drivers import outcomes
+from sadd.drivers.pipe import HostGoneError, Message, Pipe
+from sadd.engine import briefs
+from sadd.engine.gates import STOP, Gate
+from sadd.engine.records import Reply, Usage
+from sadd.engine.requests import Action, Ask, Check, Converse, Launch
+from sadd.errors import SaddError
+from sadd.rules.guards import guards
+from sadd.rules.standing import CheckResult
+from sadd.runs import view
+from sadd.runs.session import EXIT_CODES, Session, State
+
+# How often to look for a stop or an answer from another terminal.
+POLL_SECONDS = 0.2
+MOST_OPTIONS = 4
+MOST_ROWS = 8
+_HAND_BACK = {
+    "description": "Hand the finished design or report back to sadd, which then carries on by itself.",
+    "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
+}
+
+
+@dataclass
+class ModDriver:
+    pipe: Pipe
+    session: Session
+    interactive: bool
+    # Notices up to this journal entry have been shown.
+    shown: int = 0
+    # The actions that the mod is carrying out, by name.
+    issued: dict[str, Action] = field(default_factory=dict)
+    dismissed: set[str] = field(default_factory=set)
+    # For each ticket, the agent that last answered it and what it had used by then.
+    authors: dict[str, tuple[str, Usage]] = field(default_factory=dict)
+    concluded: bool = False
+
+    def drive(self, adopt: Mapping[str, str]) -> int:
+        """`adopt` maps the labels of agents that are still running to their ids. Return the exit code."""
+        try:
+            self.session.driver.acquire(timeout=1)
+        except Timeout:
+            self.pipe.send(
+                "show", text=f"Run {self.session.folder.name} is under way in the conversation that began it."
+            )
+            return 0
+        try:
+            return self._loop(adopt)
+        except HostGoneError:
+            if self.session.peek().status == "running":
+                self.session.stop("The conversation ended.")
+            return 1
+        finally:
+            self._cancel(list(self.issued))
+            self.session.driver.release()
+
+    def _loop(self, adopt: Mapping[str, str]) -> int:
+        state, resumes = self.session.advance(), 0
+        while True:
+            if len(state.run.ledger.controls) != resumes:
+                resumes = len(state.run.ledger.controls)
+                self.dismissed.clear()
+            self._sync(state, adopt)
+            adopt = {}
+            if not self.issued:
+                break
+            while not (message := self.pipe.receive(POLL_SECONDS)) and not self.session.journal.has_news():
+                continue
+            state = self._accept(message) if message else self.session.advance()
+        if state.status == "waiting":
+            gate = Gate(state.run, state.questions[0])
+            text = templates.render("notices/waiting.md", gate=gate, run=state.run, asked=self.interactive)
+            self.pipe.send("show", text=text)
+        return EXIT_CODES[state.status]
+
+    def _sync(self, state: State, adopt: Mapping[str, str]) -> None:
+        wanted = {action.name: action for action in state.actions}
+        if stale := [name for name in self.issued if name not in wanted]:
+            self._cancel(stale)
+            if state.run.ledger.stopped:
+                # The agents could still write until this moment, and none of that is the user's.
+                with self.session.journal.transaction():
+                    self.session.mark_time(state, "stop", editors=["."])
+        for notice in view.notices(state.run, self.shown):
+            self.pipe.send("show", text=notice)
+        self.shown = len(state.run.journal.entries)
+        self._show_progress(state)
+        if not state.active and not self.concluded:
+            self.concluded = True
+            note = templates.render("notices/recap.md", state=state, run=state.run)
+            self.pipe.send("show", text=state.summary, note=note)
+        for name, action in wanted.items():
+            if name not in self.issued and name not in self.dismissed:
+                self._issue(state, action, adopt)
+
+    def _issue(self, state: State, action: Action, adopt: Mapping[str, str]) -> None:
+        run, name = state.run, action.name
+        if isinstance(action, Launch):
+            author = self.authors.get(action.ticket, ("",))[0] if action.rejected else ""
+            self.pipe.send(
+                "agent",
+                id=name,
+                **view.describe(run, action, self._read_rules),
+                guards=guards(git_allowed=run.git_allowed),
+                agentId=adopt.get(action.offer.label) or author or None,
+                repair=briefs.repair(action) if author else None,
+            )
+        elif isinstance(action, Check):
+            self.pipe.send("check", id=name, command=action.command, timeoutMs=int(run.settings.check_timeout * 1000))
+        elif not self.interactive or any(isinstance(other, Ask) for other in self.issued.values()):
+            return
+        elif isinstance(action, Converse):
+            text = templates.render("briefs/parts/hand-back.md", prompt=briefs.conversation(run, action))
+            self.pipe.send("converse", id=name, text=text, tool=_HAND_BACK)
+        else:
+            gate = Gate(run, action)
+            if gate.context:
+                self.pipe.send("show", text=gate.context)
+            # Esc pauses the run too, so Stop is the first to give way. Any other option can be typed.
+            labels = [label for key, label in gate.options.items() if key != STOP or len(gate.options) <= MOST_OPTIONS]
+            self.pipe.send("ask", id=name, question=gate.question, options=labels[:MOST_OPTIONS])
+        self.issued[name] = action
+
+    def _read_rules(self, paths: Sequence[str]) -> Mapping[str, str]:
+        return dict(zip(paths, self.pipe.call("readable", paths=paths).get("decisions", ()), strict=False))
+
+    def _accept(self, message: Message) -> State:
+        action = self.issued.pop(message["id"], None)
+        result: Reply | CheckResult | str
+        if isinstance(action, Launch):
+            author, used = self.authors.pop(action.ticket, ("", Usage()))
+            result = outcomes.reply(message, used if author == message.get("agentId") else None)
+            if not result.failure:
+                self.authors[action.ticket] = (message["agentId"], outcomes.total_usage(message))
+        elif isinstance(action, Check):
+            result = outcomes.check(message)
+        elif action and "answer" in message:
+            result = message["answer"]
+        else:
+            self.dismissed.add(message["id"])
+            return self.session.advance()
+        try:
+            return self.session.submit(action.name, lambda _: result)
+        except SaddError as error:
+            if not isinstance(action, Ask) or action.name in self.session.journal.named:
+                raise
+            self.pipe.send("show", text=templates.inline(error))
+            return self.session.advance()
+
+    def _cancel(self, names: Sequence[str]) -> None:
+        for name in names:
+            del self.issued[name]
+        if names:
+            try:
+                self.pipe.call("cancel", ids=names)
+            except HostGoneError:
+                return
+
+    def _show_progress(self, state: State) -> None:
+        rows = view.progress(state) if state.active else []
+        active = next((number for number, row in enumerate(rows) if row.state in ("active", "failed")), len(rows))
+        first = max(0, min(active - 2, len(rows) - MOST_ROWS))
+        ledger = state.run.ledger
+        facts = [
+            f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}" if len(rows) > 1 else "",
+            f"${ledger.spent:.2f}" + (f" of ${ledger.budget:.2f}" if ledger.budget else "") if ledger.spent else "",
+            *(f"running {templates.line(it.command, 40)}" for it in state.actions if isinstance(it, Check)),
+            "waiting for you" if state.status == "waiting" else "/sadd:stop to pause",
+        ]
+        title = f"/{state.run.start.workflow} {templates.line(state.run.task, 50)}"
+        self.pipe.send("progress", title=title, facts=" · ".join(filter(None, facts)), rows=rows[first:][:MOST_ROWS])

@@ -1,0 +1,130 @@
+"""Driving a run without the mod: the conversation's model relays what this prints, and text travels as files."""
+
+import os
+import select
+import shlex
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from sadd import plugin, templates
+from sadd.engine.records import Control, Reply
+from sadd.engine.requests import Action, Check, Launch
+from sadd.errors import SaddError
+from sadd.replies.shapes import LARGEST_REPLY
+from sadd.rules.standing import CheckResult
+from sadd.runs import view
+from sadd.runs.session import Session, State
+from sadd.workspace import files, project
+
+EXIT_MARK = "sadd-exit-status"
+# As the skill writes it, so that the skill's `allowed-tools` match.
+LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.LAUNCHER)) + '"'
+
+
+def inbox(root: Path) -> Path:
+    return project.runs_folder(root) / "inbox"
+
+
+def new_task_file(root: Path) -> Path:
+    inbox(root).mkdir(exist_ok=True)
+    return inbox(root) / f"task-{os.urandom(4).hex()}.md"
+
+
+def take_task(root: Path, name: str) -> str:
+    path = inbox(root) / Path(name).name
+    if not path.is_file():
+        raise SaddError(f"{path} does not exist. Save the text there with the Write tool, then run this again.")
+    return files.read_text(path)
+
+
+def refuse_budget(session: Session) -> None:
+    """A limit that cannot be kept must not pass for one that is."""
+    if session.peek().run.ledger.budget is not None:
+        session.stop("The budget cannot be kept.")
+        raise SaddError(
+            "Without the mod the host gives no cost figures, so the budget cannot be kept, and the run is stopped. "
+            "To go on with no limit: /sadd:resume --budget none"
+        )
+
+
+def _reply_file(session: Session, action: Action) -> Path:
+    return inbox(session.root) / session.folder.name / f"{action.name.replace('/', '.').replace('#', '.')}.md"
+
+
+def collect(session: Session) -> list[str]:
+    """Submit every reply and answer that has been saved. Return the reasons for any that were refused."""
+    refused = []
+    for action in session.advance().actions:
+        path = _reply_file(session, action)
+        if path.is_file() and not isinstance(action, Check):
+            try:
+                text = files.read_text(path)
+                result = _as_reply(text) if isinstance(action, Launch) else text
+                session.submit(action.name, lambda _, result=result: result)  # type: ignore[misc]
+            except SaddError as error:
+                refused.append(str(error))
+            path.unlink()
+    return refused
+
+
+def _as_reply(text: str) -> Reply:
+    if text.startswith("AGENT_DENIED:"):
+        return Reply(text.partition(":")[2].strip(), failure="denied")
+    return Reply(text.partition(":")[2].strip(), failure="error") if text.startswith("AGENT_FAILED:") else Reply(text)
+
+
+def instructions(session: Session, refused: list[str]) -> str:
+    """What the relay must do next. Listings are recorded, so that a background agent is not launched twice."""
+    with session.journal.transaction():
+        state, journal = session.advance(), session.journal
+        listings = journal.of_kind("listed")
+        notices = view.notices(state.run, listings[-1].number if listings else 0)
+        controls = zip(journal.of_kind("control"), journal.values("control", Control), strict=True)
+        resumed = max((entry.number for entry, control in controls if control.action == "resume"), default=0)
+        listed = {name for entry in listings if entry.number > resumed for name in journal.read(entry.name, list[str])}
+        journal.append("listed", "", [action.name for action in state.actions if action.name not in listed])
+    actions = [{**_describe(session, state, action), "listed": action.name in listed} for action in state.actions]
+    return templates.render(
+        "relay/next.md", state=state, actions=actions, notices=notices, refused=refused, launch=LAUNCH
+    )
+
+
+def _describe(session: Session, state: State, action: Action) -> dict[str, object]:
+    described = view.describe(state.run, action)
+    reply = _reply_file(session, action)
+    reply.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(action, Launch) and "Read" in action.role.agent.tools:
+        brief = session.folder / "briefs" / reply.name
+        files.write(brief, described["prompt"])
+        described["prompt"] = f"Read all of your brief, then do as it says: {brief}"
+    if isinstance(action, Check):
+        # The command stays in plain sight of the user's permission rules, and code reads its exit status.
+        record = f"{LAUNCH} record {shlex.quote(action.name)} --run {session.folder.name}"
+        described["line"] = f'({action.command}\necho "{EXIT_MARK} $?") 2>&1 | {record}'
+    return {**described, "reply": reply}
+
+
+def record(session: Session, ticket: str, descriptor: int) -> CheckResult:
+    """Read a check's output, which ends with its exit status, until it ends or its time is up."""
+    deadline = time.monotonic() + session.peek().run.settings.check_timeout
+    output, result = b"", CheckResult("timed out")
+    while select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0] and time.monotonic() < deadline:
+        chunk = os.read(descriptor, 1 << 16)
+        output = (output + chunk)[-LARGEST_REPLY:]
+        text, mark, status = output.decode(errors="replace").rpartition(f"{EXIT_MARK} ")
+        if mark and status.strip().isdecimal():
+            result = CheckResult("failed" if int(status) else "passed", int(status), text)
+        if not chunk:
+            if result.status == "timed out":
+                result = CheckResult("failed", None, output.decode(errors="replace") + "\n(It ended without a status.)")
+            break
+    session.submit(ticket, lambda _: result)
+    return result
+
+
+def end_pipeline() -> None:
+    """End a check that will not end itself. The host gives each Bash call a session of its own, with us in it."""
+    with suppress(OSError):
+        if os.environ.get("CLAUDECODE") and os.getsid(0) == os.getpgid(0) == os.getppid():
+            os.killpg(0, 15)

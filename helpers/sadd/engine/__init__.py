@@ -1,0 +1,1 @@
+"""Replays a journal through a workflow until the workflow needs something new."""

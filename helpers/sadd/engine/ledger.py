@@ -1,0 +1,128 @@
+"""What a journal says happened, read without its workflow, so that any later release can report on any run."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sadd.engine.journal import Journal
+from sadd.engine.records import Answer, Checked, Control, End, Inspection, Judgement, Offer, Reply, Start, Weakened
+
+
+@dataclass
+class Call:
+    offer: Offer
+    reply: Reply
+    began: float
+    ended: float
+
+    @property
+    def launched(self) -> bool:
+        return not self.reply.continued and self.reply.failure not in ("denied", "missing")
+
+    @property
+    def group(self) -> str:
+        """The step or phase, which is the first part of the ticket."""
+        return self.offer.ticket.partition("/")[0]
+
+
+class Ledger:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    @property
+    def start(self) -> Start:
+        if not self._journal.of_kind("start"):
+            raise self._journal.damaged(1, "the run's first entry is missing")
+        return self._journal.values("start", Start)[0]
+
+    @property
+    def end(self) -> End | None:
+        return next(iter(self._journal.values("end", End)), None)
+
+    @property
+    def agents(self) -> list[str]:
+        """The specialists that the host had installed."""
+        return next(iter(self._journal.values("agents", list[str])), [])
+
+    @property
+    def controls(self) -> list[Control]:
+        return self._journal.values("control", Control)
+
+    def _last_of(self, *actions: str) -> Control | None:
+        return next((control for control in reversed(self.controls) if control.action in actions), None)
+
+    @property
+    def stopped(self) -> bool:
+        last = self._last_of("stop", "resume")
+        return last is not None and last.action == "stop"
+
+    @property
+    def undone(self) -> list[Control]:
+        """The undos that still stand, oldest first."""
+        stack: list[Control] = []
+        for control in self.controls:
+            stack = [*stack, control] if control.action == "undo" else stack[:-1] if control.action == "redo" else stack
+        return stack
+
+    @property
+    def budget(self) -> float | None:
+        raised = self._last_of("budget")
+        return raised.budget if raised else self.start.settings.budget_usd
+
+    @property
+    def spent(self) -> float:
+        return sum(reply.usage.cost or 0 for reply in self._journal.values("reply", Reply))
+
+    @property
+    def notes(self) -> list[str]:
+        return [control.note for control in self.controls if control.action == "resume" and control.note]
+
+    @property
+    def calls(self) -> list[Call]:
+        calls = []
+        for entry, reply in zip(self._journal.of_kind("reply"), self._journal.values("reply", Reply), strict=True):
+            offered = f"{entry.name}:offer"
+            began = entry.at - reply.usage.seconds if reply.usage.seconds else self._journal.named[offered].at
+            calls.append(Call(self._journal.read(offered, Offer), reply, began, entry.at))
+        return calls
+
+    @property
+    def launches(self) -> Counter[str]:
+        return Counter(call.offer.role for call in self.calls if call.launched)
+
+    @property
+    def decisions(self) -> list[tuple[float, Answer]]:
+        times = (entry.at for entry in self._journal.of_kind("answer"))
+        return list(zip(times, self._journal.values("answer", Answer), strict=True))
+
+    @property
+    def inspections(self) -> list[Inspection]:
+        return self._journal.values("inspection", Inspection)
+
+    @property
+    def weakened(self) -> list[tuple[str, str]]:
+        """The signs of weakened tests that were still there at each subject's last look."""
+        latest = {found.subject: found.signs for found in self._journal.values("weakened", Weakened)}
+        return sorted({sign for signs in latest.values() for sign in signs})
+
+    @property
+    def checks(self) -> list[Checked]:
+        return self._journal.values("checked", Checked)
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        return self._journal.values("judgement", Judgement)
+
+    @property
+    def claimed(self) -> set[str]:
+        """The changed files that some role said it had changed."""
+        lists = [inspection.completion.declared for inspection in self.inspections]
+        return {path for paths in lists + self._journal.values("claimed", list[str]) for path in paths}
+
+    @property
+    def written(self) -> set[str]:
+        """The files in the project that the engine wrote."""
+        return set(self._journal.values("written", str)) - {""}
+
+    @property
+    def seconds(self) -> float:
+        return (self._journal.of_kind("end") or self._journal.entries)[-1].at - self._journal.entries[0].at

@@ -1,0 +1,128 @@
+"""What a journal holds. Stored data: a field may be added with a default, but never renamed or removed."""
+
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from sadd.config import Settings
+from sadd.rules.standing import CheckResult, Standing
+from sadd.workspace.changes import Change, GitState
+from sadd.workspace.completion import Completion
+
+Ending = Literal["passed", "failed", "stopped"]
+Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing"]
+
+
+class Start(Struct, kw_only=True):
+    workflow: str
+    task: str
+    settings: Settings
+    # Relative to the root, so that a project can move.
+    cwd: str
+    memory: str
+    day: str
+    conversation: str = ""
+
+    plugin: str = ""
+
+
+class Moment(Struct, omit_defaults=True):
+    """A snapshot, and how the tree got there from the one before."""
+
+    index: int
+    id: str
+    tree: str
+    git: GitState
+    changes: list[Change] = []
+    # Made by the user while nothing was running.
+    edits: list[Change] = []
+    mark: str = ""
+
+
+class Offer(Struct):
+    """An agent was asked for."""
+
+    ticket: str
+    role: str
+    agent: str
+    model: str
+    label: str
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """The host's own figures. `cost` is None where the driver has none."""
+
+    tokens: int = 0
+    cost: float | None = None
+    seconds: float | None = None
+
+
+class Reply(Struct, omit_defaults=True):
+    text: str = ""
+    value: Raw = Raw(b"null")
+    errors: list[str] = []
+    failure: Failure = ""
+    warning: str = ""
+    usage: Usage = Usage()
+    # The same agent answered a repair message, so nothing was launched.
+    continued: bool = False
+
+
+class Answer(Struct, omit_defaults=True):
+    choice: str
+    text: str = ""
+    gate: str = ""
+    question: str = ""
+    label: str = ""
+
+
+class Control(Struct, omit_defaults=True):
+    """What the user did to the run from outside."""
+
+    action: Literal["stop", "resume", "budget", "undo", "redo"]
+    note: str = ""
+    budget: float | None = None
+    snapshot: str = ""
+    changes: list[Change] = []
+
+
+class Inspection(Struct):
+    subject: str
+    snapshot: str
+    completion: Completion
+
+
+class Weakened(Struct):
+    subject: str
+    # Rows of path and what was seen there.
+    signs: list[tuple[str, str]]
+
+
+class Checked(Struct):
+    subject: str
+    snapshot: str
+    command: str
+    standing: Standing
+    result: CheckResult
+
+
+class Judgement(Struct, kw_only=True, omit_defaults=True):
+    """`passed` and `score` were computed by code. The rest is what a model said."""
+
+    subject: str
+    role: str
+    snapshot: str
+    passed: bool
+    score: str = ""
+    stale: bool = False
+    summary: str = ""
+    # Rows of criterion, result and evidence.
+    criteria: list[tuple[str, str, str]] = []
+    # Rows of severity and text.
+    findings: list[tuple[str, str]] = []
+
+
+class End(Struct):
+    status: Ending
+    summary: str
+    changes: list[Change]

@@ -1,0 +1,1 @@
+"""What each role must answer, and reading it the way models really write it."""

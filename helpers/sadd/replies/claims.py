@@ -1,0 +1,109 @@
+"""The paths that lead the bullets and rows of a `Changed files` section."""
+
+import re
+from collections.abc import Iterator
+
+from sadd.replies.sections import Document, Part
+from sadd.replies.shapes import Marker, Section, is_nothing
+from sadd.workspace.completion import Claim, expand_braces
+
+_STATUS = (
+    r"new|add(?:ed)?|creat(?:e|ed)|modif(?:y|ied)|updat(?:e|ed)|edit(?:ed)?|chang(?:e|ed)|delet(?:e|ed)|remov(?:e|ed)"
+    r"|renam(?:e|ed)|mov(?:e|ed)|rewr(?:ote|itten)|fixed|新規(?:作成)?|追加|作成|変更|修正|更新|削除"
+)
+_LEAD = re.compile(
+    rf"(?:[^\w\s`*\[(./~\"'@$+-]+\s+|\[[ x]\]\s+|(?-i:[AMDR])\s+(?=\S*[./])"
+    rf"|[*_\[(]*(?:(?:{_STATUS})(?: files?)?|files?(?=\W*:))(?![\w./-])[*_\])]*\s*(?:[:：—–-][*_]*)?\s*)",
+    re.IGNORECASE,
+)
+_NAME = re.compile(
+    r"[*_]*\[?(?P<ticks>`+) ?(?P<code>.+?) ?(?P=ticks)(?:\]\([^)]*\))?[*_]*"
+    r"|\[(?P<link>[^\]]+)\]\([^)]*\)"
+    r"|\*\*(?P<bold>[^*]+?):?\*\*"
+    r"|[\"“'](?P<quoted>[^\"”']+)[\"”'](?!\w)"
+    r"|(?P<bare>[^\s、（：—]+)"
+)
+_JOINER = re.compile(
+    rf"(?:\s*\((?:{_STATUS})\))?(?:\s*[,、]\s*(?:and\s+)?|\s+(?:and|&|\+|/|と)\s+|\s*(?P<arrow>→|->|=>)\s*)",
+    re.IGNORECASE,
+)
+_DESCRIPTION = re.compile(r"\s+[-–]{1,2}\s|\s*[—（：]|:\s|\s\((?!\d+\))|\t|$")
+_LOOKS_LIKE_PATH = re.compile(r"(?!(?:e\.g|i\.e|n/a|and/or)$)(?:.*\.[A-Za-z]\w*(?:[:#].*)?|.*/.*)", re.IGNORECASE)
+_DELETED = re.compile(r"\b(?:deleted?|removed?)\b|削除", re.IGNORECASE)
+_UNCHANGED = re.compile(
+    r"\W*(?:unchanged|not (?:changed|modified)|no changes?(?: needed)?|変更なし)\W*$", re.IGNORECASE
+)
+
+
+def read_claims(part: Part) -> list[Claim]:
+    claims: list[Claim] = []
+    # A bullet under a file describes it; one under a label such as `New:` or a folder is a claim.
+    described, folder = 0, (0, "")
+    for block in part.blocks:
+        if block.kind == "fence" or (described and block.level > described):
+            continue
+        if block.kind == "row":
+            cells = (list(_leading(cell, block.text, listed=True)) for cell in block.text.split("\t")[:2])
+            claims += next((found for found in cells if found and not found[0].text.isdigit()), [])
+            continue
+        if block.kind == "text" and block.level:
+            continue
+        lines = block.text.split("\n")[: 1 if block.level else None]
+        found = [claim for line in lines for claim in _leading(line, line, listed=block.kind == "item")]
+        if folder[0] and block.level > folder[0]:
+            found = [Claim(claim.text, claim.deleted, claim.tentative, folder[1] + claim.text) for claim in found]
+        elif block.kind == "item":
+            folder = (block.level, found[0].text) if found and found[0].text.endswith("/") else (0, "")
+        is_file = bool(found) and not found[-1].tentative and not found[-1].text.endswith("/")
+        described = block.level if block.kind == "item" and is_file else 0
+        claims += found
+    return claims
+
+
+def _leading(line: str, whole: str, *, listed: bool) -> Iterator[Claim]:
+    line = line.strip()[:4000]
+    if is_nothing(line):
+        return
+    while lead := _LEAD.match(line):
+        line = line[lead.end() :]
+    deleted, first = bool(_DELETED.search(whole)), True
+    while name := _NAME.match(line):
+        text, rest = name["code"] or name["link"] or name["bold"] or name["quoted"], line[name.end() :]
+        phrase, tentative = "", False
+        if not text:
+            text = name["bare"].rstrip(",:;.")
+            rest = line[len(text) :]
+            ending = _DESCRIPTION.search(line)
+            phrase = line[: ending.start()] if ending and ending.start() > len(text) else ""
+        if not name["code"] and not _LOOKS_LIKE_PATH.fullmatch(text):
+            # `- Makefile — edited` names a file. `- Tests` and `- No other files changed` may not.
+            described = listed and first and bool(re.match(r"\s*(?:[—–(]|- )", rest))
+            spaced = listed and first and bool(_LOOKS_LIKE_PATH.fullmatch(phrase)) and len(phrase.split()) <= 3
+            text, tentative = (phrase, False) if spaced and "`" not in phrase else (text, not described)
+        if not text or _UNCHANGED.match(rest) or (tentative and not listed):
+            return
+        joiner = _JOINER.match(rest)
+        arrow = bool(joiner and joiner["arrow"])
+        yield from expand_braces(Claim(text, deleted or arrow, tentative, phrase))
+        line, first = rest[joiner.end() :] if joiner else "", False
+        if not re.match(r"\W*[^\s(]*[./][^\s(]", line):
+            return  # What follows the comma or the arrow is description.
+
+
+def _reason(found: list[str]) -> str:
+    return next((reason for reason in found if re.search(r"\w", reason) and reason != "<reason>"), "")
+
+
+NO_OP = Marker("NO_OP_JUSTIFIED", "why the right change is no change; only if you changed nothing", read=_reason)
+_TITLES = ("Files Modified", "Changed files", "変更ファイル一覧", "Modified files", "Files changed", "変更ファイル")
+
+
+def changed_files(heading: str, hint: str) -> Section:
+    return Section(heading, hint, _TITLES, required=True, read=read_claims)
+
+
+def read_report(text: str) -> tuple[list[Claim] | None, bool]:
+    """The claims of either workflow's report (None without the section), and whether it justifies doing nothing."""
+    document = Document(text, (*_TITLES, "Unresolved items", "注意点・未解決事項", "Key Changes Summary", "Summary"))
+    part = document.section(_TITLES)
+    return read_claims(part) if part else None, bool(_reason(document.marked(NO_OP.key)))

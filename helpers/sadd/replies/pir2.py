@@ -1,0 +1,264 @@
+"""The replies of /pir2."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from sadd.replies import readers
+from sadd.replies.claims import NO_OP, changed_files
+from sadd.replies.readers import Decision, Finding, Topic
+from sadd.replies.shapes import MarkdownReply, Marker, Section, YamlReply
+from sadd.workspace.completion import Claim
+
+Lesson = Annotated[str, Section("Lesson", "optional: one line that would help the next run in this project")]
+Verdict = Annotated[str, Marker("VERDICT", "PASS or FAIL", required=True, read=readers.verdict)]
+Exploration = Annotated[
+    list[Topic],
+    Section(
+        "EXPLORATION_NEEDED", "only to have a large question explored first: `- [haiku] topic`", read=readers.topics
+    ),
+]
+
+
+class Triage(YamlReply, kw_only=True):
+    brainstorm: bool
+    design: Annotated[str | None, "the listed design document that covers this task"] = None
+    tech_validator: Annotated[bool, "true only if a new dependency must be chosen"]
+    task_asks_for_git: Annotated[bool, "true only if the user asked for commits or branches"] = False
+    explorers: Annotated[list[Topic], "1 to 3"]
+
+
+class Explored(MarkdownReply, kw_only=True):
+    files: Annotated[str, Section("Relevant files", "- `path` — its purpose; to change, or for reference")] = ""
+    conventions: Annotated[str, Section("Conventions", "with `path:line`, and M of N siblings")] = ""
+    helpers: Annotated[str, Section("Helpers", "what can be reused, and what the framework already does")] = ""
+    impact: Annotated[str, Section("Impact", "direct and indirect callers, dependencies, risks")] = ""
+    sources: Annotated[str, Section("Searches and sources", "searches behind any claim of absence; URLs")] = ""
+    requests: Annotated[str, Section("Requests", "ideas and questions for the caller")] = ""
+
+
+class TechChoice(MarkdownReply, kw_only=True):
+    requirement: Annotated[str, Section("Requirement", "what the dependency must do")] = ""
+    comparison: Annotated[str, Section("Comparison", "a table: version, licence, last release, advisories, fit")] = ""
+    choice: Annotated[str, Section("Choice", "library, version, install command and a small example")] = ""
+    rejected: Annotated[str, Section("Why the others lost", "and what moving to one later would cost")] = ""
+
+
+class Shard(YamlReply, kw_only=True):
+    shard_id: Annotated[str, "letters, digits, - and _"]
+    purpose: str = ""
+    allowed_paths: list[str] = []
+    forbidden_paths: list[str] = []
+    depends_on: Annotated[list[str], "must be none"] = []
+
+
+class Unit(YamlReply, kw_only=True):
+    unit_id: Annotated[str, "UNIT_1, UNIT_2..."]
+    purpose: str = ""
+    main_files: list[str] = []
+    depends_on: Annotated[list[str], "earlier units"] = []
+
+
+class Blueprint(MarkdownReply, kw_only=True):
+    overview: Annotated[str, Section("Overview", "the goal and the approach", ("概要",))] = ""
+    steps: Annotated[
+        list[str],
+        Section("Implementation steps", "numbered: `file`, function, means", ("実装ステップ",), required=True),
+    ] = []
+    decisions: Annotated[list[str], Section("Key decisions", "optional: bullets, each with its reason")] = []
+    rules: Annotated[
+        str, Section("Applicable rules", "the sources you read, even if none applied", ("適用される既存ルール",))
+    ] = ""
+    patterns: Annotated[str, Section("Pattern comparison", "precedents, and every site a repeated change reaches")] = ""
+    flags: Annotated[
+        dict[str, str],
+        Section(
+            "Risk flags",
+            "`- f1: evidence` for each flag that is on, or none",
+            ("リスクフラグ",),
+            required=True,
+            read=readers.risk_flags,
+        ),
+    ] = {}
+    commands: Annotated[
+        list[str],
+        Section(
+            "Verification",
+            "three bullets: `- Tests to write: …`, `- Static checks: …`, `- Test commands:` each in backticks",
+            ("テスト・検証方法",),
+            read=readers.test_commands,
+        ),
+    ] = []
+    full_suite: Annotated[str, Marker("FULL_SUITE", "only if the project's CLAUDE.md names one: the command")] = ""
+    golden_check: Annotated[str, Marker("GOLDEN_CHECK", "only if golden or snapshot tests exist: their command")] = ""
+    reference: Annotated[str, Marker("REFERENCE_PORT", "only if the task ports a reference: where it is")] = ""
+    main_actor: Annotated[str, Marker("MAIN_ACTOR", "only if the user's own conversation should implement: why")] = ""
+    exclusions: Annotated[list[str], Section("Out of scope", "optional: what the plan deliberately leaves out")] = []
+    deviation: Annotated[
+        str,
+        Section(
+            "Pattern deviation",
+            "only if you depart from one: existing shape (M of N), yours, why, and the conforming alternative",
+            ("既存パターン逸脱の事前申告",),
+        ),
+    ] = ""
+    choice: Annotated[
+        Decision | None,
+        Section(
+            "USER_DECISION_REQUIRED",
+            "only if needed: why, lines `(A) …` and `(B) …` with trade-offs, then `Recommendation: A`",
+            read=readers.decision,
+        ),
+    ] = None
+    exploration: Exploration = []
+    shards: Annotated[
+        list[Shard], Section("IMPLEMENTATION_SHARDS", "only for parallel work, as YAML", read=readers.records(Shard))
+    ] = []
+    units: Annotated[
+        list[Unit], Section("IMPLEMENTATION_UNITS", "only for large, ordered work, as YAML", read=readers.records(Unit))
+    ] = []
+    lesson: Lesson = ""
+
+    def is_request(self) -> bool:
+        return bool(self.exploration)
+
+    def problems(self) -> Iterator[str]:
+        if not self.steps and not self.exploration:
+            yield "`Implementation steps` has no numbered steps."
+        if len(self.steps) > 100:
+            yield f"A plan has at most 100 steps, and this one has {len(self.steps)}."
+
+
+class Implementation(MarkdownReply, kw_only=True):
+    claims: Annotated[list[Claim], changed_files("Changed files", "- `path` — what changed, one each")] = []
+    summary: Annotated[str, Section("Summary", "what now works, and how", ("概要",))] = ""
+    checks: Annotated[str, Section("Checks", "each static check and its result; say that tests were not run")] = ""
+    completed: Annotated[
+        list[str],
+        Section("Completed steps", "plan step numbers, and the text of any handoff item done", read=readers.numbers),
+    ] = []
+    todos: Annotated[list[str], Section("New TODOs", "optional: follow-up work that blocks nothing")] = []
+    skipped: Annotated[list[str], Section("Skipped proposals", "only when refactoring: `- #2: why`")] = []
+    unresolved: Annotated[
+        str,
+        Section(
+            "Unresolved items",
+            "none, or bullets of 1 to 3 sentences tagged [departure], [out of scope] or [decision]",
+            ("注意点・未解決事項",),
+            required=True,
+        ),
+    ] = ""
+    no_op: Annotated[str, NO_OP] = ""
+    exploration: Exploration = []
+    lesson: Lesson = ""
+
+    def is_request(self) -> bool:
+        return bool(self.exploration)
+
+
+class Review(MarkdownReply, kw_only=True):
+    verdict: Verdict = ""
+    checked: Annotated[str, Section("Checked", "your role, and what you checked for each of its concerns")] = ""
+    findings: Annotated[
+        list[Finding],
+        Section(
+            "Findings",
+            "- [Severity] `file:line` — problem → fix; or none",
+            ("問題一覧",),
+            required=True,
+            read=readers.findings,
+        ),
+    ] = []
+    notes: Annotated[str, Section("Outside the remit", "optional: notes that do not affect the verdict")] = ""
+    action: Annotated[str, Section("Next action", "one line")] = ""
+    exploration: Exploration = []
+    lesson: Lesson = ""
+
+    def is_request(self) -> bool:
+        return bool(self.exploration)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "PASS" and not any(found.severity in ("Critical", "High") for found in self.findings)
+
+
+class Refactoring(MarkdownReply, kw_only=True):
+    count: Annotated[int, Marker("PROPOSALS", "how many", required=True, read=readers.count)] = 0
+    proposals: Annotated[
+        list[str],
+        Section(
+            "Proposals",
+            "numbered, Medium first: [M] or [L] `file:line` — now → suggested; precedent; risk",
+            ("提案一覧",),
+        ),
+    ] = []
+    rejected: Annotated[str, Section("Rejected ideas", "optional: what you weighed and dropped")] = ""
+
+    def problems(self) -> Iterator[str]:
+        if self.count and not self.proposals:
+            yield f"`PROPOSALS: {self.count}` needs the proposals listed under `### Proposals`."
+
+
+class Tested(MarkdownReply, kw_only=True):
+    verdict: Verdict = ""
+    results: Annotated[str, Section("Results", "each command; expected against actual for each hands-on check")] = ""
+    data: Annotated[str, Section("Data created", "optional: files and records that you added")] = ""
+    unverified: Annotated[str, Section("Unverified", "what you could not show, or none")] = ""
+    cause: Annotated[
+        str, Section("Cause and fix", "only on FAIL: the cause, established or suspected, and the fix")
+    ] = ""
+    established: Annotated[str, Marker("CAUSE_ESTABLISHED", "on FAIL: yes or no — evidence", read=readers.affirmed)] = (
+        ""
+    )
+    single: Annotated[str, Marker("SINGLE_FIX", "on FAIL: yes if there is exactly one fix", read=readers.affirmed)] = ""
+    small: Annotated[
+        str, Marker("SMALL_FIX", "on FAIL: yes if it is within 3 files or one layer", read=readers.affirmed)
+    ] = ""
+    same: Annotated[
+        str, Marker("SAME_CAUSE", "on FAIL: yes if the previous report names this cause", read=readers.affirmed)
+    ] = ""
+    shard: Annotated[str, Marker("FAULT_IN_SHARD", "on FAIL, only if it lies wholly in one shard's files: its id")] = ""
+    extension: Annotated[
+        tuple[str, list[str]],
+        Section(
+            "Scope extension request",
+            "only to have more commands run: the failure, the reason, and a bullet per command in backticks",
+            ("TEST_SCOPE 拡大要請",),
+            read=lambda part: (part.body(), readers.commands(part)),
+        ),
+    ] = ("", [])
+    lesson: Lesson = ""
+
+
+class Walkthrough(MarkdownReply, kw_only=True):
+    short: Annotated[str, Section("Short", "the short version")] = ""
+    full: Annotated[str, Section("Full", "the full version; use #### for any heading inside it")] = ""
+    lesson: Annotated[str, Section("Lesson", "one line: what this run teaches about the project")] = ""
+
+
+class FeedbackConflict(Struct):
+    file: str
+    line: Annotated[str, "the clashing line of feedback, quoted"]
+    clash: Annotated[str, "the exclusion or scope cut that it contradicts"]
+    remedy: str
+
+
+class FeedbackCheck(YamlReply, kw_only=True):
+    conflicts: Annotated[list[FeedbackConflict], "[] if there are none"]
+
+
+class Reading(YamlReply, kw_only=True):
+    narrow: Annotated[str, "the narrowest reading: its scope, what changes and what stays"]
+    wider: Annotated[list[str], "each wider reading; [] if only one reading is possible"]
+    unclear: Annotated[list[Literal["reach", "target", "preserved"]], "what the answer leaves open"] = []
+    plan_lines: Annotated[list[str], "the lines of the plan that it affects, quoted"] = []
+
+
+class SeamCheck(YamlReply, kw_only=True):
+    defects: Annotated[list[str], "each with its files; [] if the parts fit"]
+
+
+class SplitCheck(YamlReply, kw_only=True):
+    independent: Annotated[bool, "true only if every condition holds"]
+    reason: str = ""

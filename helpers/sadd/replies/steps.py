@@ -1,0 +1,210 @@
+"""The replies of /do-in-steps."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Any, Literal
+
+from msgspec import Struct
+
+from sadd.replies.claims import NO_OP, changed_files
+from sadd.replies.shapes import InvalidReplyError, MarkdownReply, Marker, Section, YamlReply, is_nothing
+from sadd.workspace.completion import Claim
+
+MOST_STEPS = 100
+Rating = Literal["low", "medium", "high"]
+
+
+class PlannedStep(Struct, kw_only=True, omit_defaults=True):
+    name: Annotated[str, "a short title"]
+    description: Annotated[str, "the action and every requirement on it"]
+    input: Annotated[str, "what it starts from"]
+    output: Annotated[str, "what it delivers, and what later steps need from it"]
+    verification: Annotated[str, "how to tell that it worked"]
+    files: Annotated[list[str], "those it should touch, from the project root"]
+    depends_on: Annotated[list[int], "earlier step numbers"]
+    type: Annotated[str, "implementation, refactoring, bug fix, testing..."]
+    artifact_type: Annotated[str, "code, documentation, configuration..."]
+    complexity: Rating
+    scope: Literal["small", "medium", "large"]
+    risk: Rating
+    critical: bool = False
+    long_output: bool = False
+    breaks_checks: bool = False
+    agent: Annotated[str | None, "an installed specialist"] = None
+    rationale: Annotated[str, "one line on the ratings"] = ""
+
+
+def step_problems(steps: Sequence[PlannedStep], first: int = 1) -> Iterator[str]:
+    if not 0 < len(steps) <= MOST_STEPS - first + 1:
+        yield f"A plan has 1 to {MOST_STEPS} steps, and this one has {first - 1 + len(steps)}."
+        return
+    for number, step in enumerate(steps, first):
+        if not step.name or not step.description:
+            yield f"Step {number} needs a name and a description."
+        if wrong := [other for other in step.depends_on if not 1 <= other < number]:
+            yield f"Step {number} depends on {wrong}, but it may only depend on earlier steps."
+    if steps[-1].breaks_checks:
+        yield "The last step cannot have `breaks_checks`: no later step would mend them."
+
+
+class Plan(YamlReply, kw_only=True):
+    task_name: Annotated[str, "kebab-case"]
+    goal: Annotated[str | None, "only if the task leans on the conversation: the whole task, restated"] = None
+    checks: Annotated[list[str], "the project's own test, lint and type commands"]
+    task_asks_for_git: Annotated[bool, "true only if the user asked for commits or branches"] = False
+    steps: list[PlannedStep]
+
+    def problems(self) -> Iterator[str]:
+        return step_problems(self.steps)
+
+
+class Replan(YamlReply, kw_only=True):
+    diagnosis: Annotated[str, "was the split wrong, or a dependency missed?"]
+    remedy: Literal["reorder", "merge", "insert"]
+    steps: Annotated[list[PlannedStep], "the halted step's replacement and all that follow"]
+
+
+class Item(Struct):
+    id: Annotated[str, "CK-001, CK-002..."]
+    question: Annotated[str, "yes or no"]
+    importance: Literal["essential", "important", "optional", "pitfall"]
+
+
+class Dimension(Struct):
+    name: str
+    description: str
+    weight: float
+    score_definitions: Annotated[dict[str, str], "keys 1 to 5, one per line"]
+
+
+class Rubric(YamlReply, kw_only=True):
+    checklist: Annotated[list[Item], "required unless you ask a question"] = []
+    rubric_dimensions: Annotated[list[Dimension], "required unless you ask a question"] = []
+    question: Annotated[str | None, "for the user, in place of everything above"] = None
+
+    @classmethod
+    def complete(cls, data: dict[str, Any]) -> dict[str, Any]:
+        for key in _keys(data):
+            if re.search(r"threshold|pass(?:ing)?[_ -]?(?:score|mark)|min(?:imum)?[_ -]?score", key, re.IGNORECASE):
+                raise InvalidReplyError(f"Remove `{key}`: a specification says nothing about what passes.")
+        return data
+
+    def problems(self) -> Iterator[str]:
+        if self.question:
+            return
+        if not self.checklist or not self.rubric_dimensions:
+            yield "`checklist` and `rubric_dimensions` both need at least one entry."
+        yield from _repeated(item.id for item in self.checklist)
+        yield from _repeated(dimension.name for dimension in self.rubric_dimensions)
+        for dimension in self.rubric_dimensions:
+            if sorted(dimension.score_definitions) != list("12345") or not all(dimension.score_definitions.values()):
+                yield f"`{dimension.name}` needs `score_definitions` for exactly 1, 2, 3, 4 and 5."
+            if not (dimension.weight > 0 and math.isfinite(dimension.weight)):
+                yield f"`{dimension.name}` needs a positive weight."
+
+
+class Handoff(MarkdownReply, kw_only=True):
+    claims: Annotated[
+        list[Claim], changed_files("Files Modified", "- `path` (new, modified or deleted), one each")
+    ] = []
+    changes: Annotated[list[str], Section("Key Changes Summary", "3 to 5 bullets; new interfaces in backticks")] = []
+    decisions: Annotated[list[str], Section("Decisions That Affect Later Steps", "bullets with reasons, or none")] = []
+    warnings: Annotated[list[str], Section("Warnings for Subsequent Steps", "bullets, or none")] = []
+    verification: Annotated[list[str], Section("Verification Points", "what you ran or checked, and the result")] = []
+    no_op: Annotated[str, NO_OP] = ""
+    missing_context: Annotated[str, Marker("MISSING_CONTEXT", "only if you need a fact about an earlier step")] = ""
+    conflict: Annotated[str, Marker("CONFLICT", "only if this step cannot be done without undoing another")] = ""
+
+    def is_request(self) -> bool:
+        return bool(self.missing_context or self.conflict)
+
+
+class Clarification(MarkdownReply, kw_only=True):
+    answer: Annotated[str, Section("Answer", "the answer with its sources as `path:line`, or the word unknown")] = ""
+
+
+class ItemResult(Struct):
+    id: str
+    evidence: str
+    answer: Literal["YES", "NO"]
+
+
+class DimensionScore(Struct):
+    name: str
+    evidence: Annotated[str, "then your reasoning"]
+    score: Annotated[int | None, "1 to 5, or N/A"]
+
+
+class Issue(Struct, omit_defaults=True):
+    priority: Literal["High", "Medium", "Low"]
+    description: str
+    evidence: str = ""
+    suggestion: str = ""
+
+
+Issues = Annotated[list[Issue], "[] if there are none"]
+
+
+class Answered(YamlReply, kw_only=True):
+    summary: str
+    checklist_results: Annotated[list[ItemResult], "every item, once"]
+
+    def mismatches(self, checklist: Sequence[Item]) -> Iterator[str]:
+        yield from _coverage("checklist_results", [r.id for r in self.checklist_results], [i.id for i in checklist])
+        yield from (f"`{result.id}` has no evidence." for result in self.checklist_results if not result.evidence)
+
+
+class IntegrationFindings(Answered, kw_only=True):
+    issues: Issues
+
+
+class Findings(Answered, kw_only=True):
+    rubric_scores: Annotated[list[DimensionScore], "every dimension, once"]
+    issues: Issues
+    improvements: list[str] = []
+    missing_context: Annotated[str | None, "a fact about an earlier step without which you cannot judge"] = None
+    conflict: Annotated[str | None, "how this step's requirements contradict another's"] = None
+
+    @classmethod
+    def complete(cls, data: dict[str, Any]) -> dict[str, Any]:
+        signals = (str(data.get(key, "")) for key in ("missing_context", "conflict"))
+        halted = not all(map(is_nothing, signals))
+        return {"summary": "", "checklist_results": [], "rubric_scores": [], "issues": []} | data if halted else data
+
+    def departures(self, rubric: Rubric) -> Iterator[str]:
+        if self.missing_context or self.conflict:
+            return
+        yield from self.mismatches(rubric.checklist)
+        names = [dimension.name for dimension in rubric.rubric_dimensions]
+        yield from _coverage("rubric_scores", [score.name for score in self.rubric_scores], names)
+        for score in self.rubric_scores:
+            if score.score not in (None, 1, 2, 3, 4, 5):
+                yield f"`{score.name}` needs an integer from 1 to 5."
+            if not score.evidence:
+                yield f"`{score.name}` has no evidence."
+        if all(score.score is None for score in self.rubric_scores):
+            yield "At least one dimension must be scored."
+
+
+def key_of(name: str) -> str:
+    return re.sub(r"[\s_`*-]+", "", name).casefold()
+
+
+def _repeated(names: Iterable[str]) -> Iterator[str]:
+    return (f"`{name}` appears {times} times." for name, times in Counter(map(key_of, names)).items() if times > 1)
+
+
+def _coverage(field: str, given: Sequence[str], wanted: Sequence[str]) -> Iterator[str]:
+    given_keys, wanted_keys = set(map(key_of, given)), set(map(key_of, wanted))
+    yield from (f"`{field}` lacks `{name}`." for name in wanted if key_of(name) not in given_keys)
+    yield from (f"`{name}` is not in the specification." for name in given if key_of(name) not in wanted_keys)
+    yield from _repeated(given)
+
+
+def _keys(data: Any) -> Iterator[str]:
+    if isinstance(data, dict):
+        yield from data
+    for value in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        yield from _keys(value)

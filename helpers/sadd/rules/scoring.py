@@ -1,0 +1,36 @@
+"""From a judge's findings to a score and a verdict, in exact arithmetic."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
+
+_CAPS = {"essential": Fraction(1), "important": Fraction(2)}
+_PITFALL = Fraction(1, 4)
+
+
+def unmet(checklist: Sequence[Item], findings: Answered) -> list[Item]:
+    """Items answered NO, and pitfalls answered YES."""
+    said_yes = {key_of(result.id) for result in findings.checklist_results if result.answer == "YES"}
+    return [item for item in checklist if (key_of(item.id) in said_yes) == (item.importance == "pitfall")]
+
+
+def score(rubric: Rubric, findings: Findings) -> Fraction:
+    weights = {key_of(dimension.name): Fraction(str(dimension.weight)) for dimension in rubric.rubric_dimensions}
+    scored = [(given.score, weights[key_of(given.name)]) for given in findings.rubric_scores if given.score is not None]
+    mean = sum((value * weight for value, weight in scored), Fraction()) / sum(weight for _, weight in scored)
+    failed = [item.importance for item in unmet(rubric.checklist, findings)]
+    capped = min([mean, *(_CAPS[importance] for importance in failed if importance in _CAPS)])
+    return max(Fraction(1), capped - _PITFALL * failed.count("pitfall"))
+
+
+def passes(value: Fraction, issues: Sequence[Issue], *, strict: bool = False) -> bool:
+    priorities = {issue.priority for issue in issues}
+    if value >= 4:
+        return "High" not in priorities
+    return not strict and value >= 3 and priorities <= {"Low"}
+
+
+def shown(value: Fraction) -> str:
+    """Rounded down, so that a failing 3.99 never reads as 4.0."""
+    return f"{int(value * 10) / 10:.1f}"

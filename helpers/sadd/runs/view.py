@@ -1,0 +1,62 @@
+"""A run's state as drivers and scripts see it."""
+
+from typing import Any
+
+from sadd.engine import briefs
+from sadd.engine.evidence import ReadRules
+from sadd.engine.gates import Gate
+from sadd.engine.requests import Action, Check, Converse, Launch
+from sadd.engine.run import Run
+from sadd.runs.session import State
+from sadd.templates import line
+from sadd.workflows.common.job import Row
+
+# The entries that come from outside. Whatever follows the last of them is the latest news.
+_INPUTS = ("reply", "check", "answer")
+
+
+def view(state: State, *, prompts: bool = True) -> dict[str, Any]:
+    journal = state.run.journal
+    inputs = [journal.of_kind(kind)[-1].number for kind in _INPUTS if journal.of_kind(kind)]
+    return {
+        "run": state.run.id,
+        "status": state.status,
+        "actions": [describe(state.run, action, prompts=prompts) for action in state.actions],
+        "summary": state.summary,
+        "workflow": state.run.start.workflow,
+        "notices": notices(state.run, max(inputs, default=0)),
+        "progress": progress(state),
+        "cost_usd": round(state.run.ledger.spent, 6),
+        "receipt": None if state.active else str(state.run.folder / "receipt.html"),
+    }
+
+
+def notices(run: Run, after: int) -> list[str]:
+    return [run.journal.read(entry.name, str) for entry in run.journal.of_kind("notice") if entry.number > after]
+
+
+def progress(state: State) -> list[Row]:
+    return [Row(row.state, line(row.label, 80), line(row.detail, 160)) for row in state.job.progress()]
+
+
+def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompts: bool = True) -> dict[str, Any]:
+    if isinstance(action, Launch):
+        offer = action.offer
+        found = {"role": offer.role, "agent": offer.agent, "model": offer.model, "label": offer.label}
+        prompt = {"prompt": briefs.brief(run, action, rules)} if prompts else {}
+        errors = {"errors": action.rejected.errors} if action.rejected else {}
+        return {"kind": "agent", "ticket": action.ticket, **found, **errors, **prompt}
+    if isinstance(action, Check):
+        timeout = run.settings.check_timeout
+        return {"kind": "check", "ticket": action.ticket, "command": action.command, "timeout": timeout}
+    gate = Gate(run, action)
+    question = {
+        "ticket": action.ticket,
+        "gate": action.gate,
+        "question": "\n\n".join(filter(None, (gate.context, gate.question))),
+        "options": list(gate.options.values()),
+        "free_text": bool(gate.wording.text),
+    }
+    if isinstance(action, Converse):
+        return {"kind": "converse", **question, **({"prompt": briefs.conversation(run, action)} if prompts else {})}
+    return {"kind": "ask", **question}

@@ -1,0 +1,1 @@
+"""Getting sadd onto a machine, and checking that it can work there."""

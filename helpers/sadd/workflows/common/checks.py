@@ -1,0 +1,69 @@
+"""The project's own commands, run through the driver and compared with how they did before the work."""
+
+from collections.abc import Sequence
+
+from sadd.engine.records import Checked
+from sadd.engine.requests import Check, Flow
+from sadd.engine.run import Run
+from sadd.rules.standing import CheckResult, standing
+from sadd.workflows.common.asking import ask
+from sadd.workflows.common.watching import look
+
+BEFORE = "Before the run"
+
+
+class Checks:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.commands: list[str] = list(run.settings.checks or ())
+        # How each command did before the work, or since it last turned green.
+        self.before: dict[str, CheckResult] = {}
+        self.latest: list[Checked] = []
+        # Those that could not run, which the user chose to go on without.
+        self.waived: dict[str, CheckResult] = {}
+
+    def learn(self, commands: Sequence[str]) -> Flow[None]:
+        """Find out what already fails. Call it before the first edit."""
+        results = yield from self._run("before", [command for command in commands if command not in self.before])
+        self.before |= results
+        for command, result in results.items():
+            yield from self._record(BEFORE, "before", command, result, ())
+
+    def measure(self, subject: str, scope: str) -> Flow[list[Checked]]:
+        if not self.commands:
+            return []
+        changes = self.run.timeline.between(self.run.timeline.moments[0], self.run.now)
+        created = [change.path for change in changes if not change.old]
+        results = yield from self._run(scope, self.commands)
+        self.latest = []
+        for command, result in results.items():
+            self.latest.append((yield from self._record(subject, scope, command, result, created)))
+        yield from look(self.run, scope)
+        return self.latest
+
+    def keep_green(self) -> None:
+        """A check that accepted work has mended is not excused again."""
+        self.before |= {check.command: check.result for check in self.latest if check.standing == "passed"}
+
+    def _record(
+        self, subject: str, scope: str, command: str, now: CheckResult, created: Sequence[str]
+    ) -> Flow[Checked]:
+        verdict = standing(command, now, self.before.get(command), created)
+        return self.run.record("checked", scope, Checked(subject, self.run.now.id, command, verdict, now))
+
+    def _run(self, scope: str, commands: Sequence[str]) -> Flow[dict[str, CheckResult]]:
+        """One at a time, since two suites may share a port or a database."""
+        results = {command: self.waived[command] for command in commands if command in self.waived}
+        pending = [command for command in dict.fromkeys(commands) if command not in results]
+        while pending:
+            for command in pending:
+                results[command] = yield Check(name=self.run.name(f"{scope}/check"), command=command)
+            not_run = {command: results[command] for command in pending if not results[command].ran}
+            if not_run and (yield from ask(self.run, scope, "not-run", checks=not_run)).choice == "unverified":
+                self.waived |= not_run
+            pending = [command for command in not_run if command not in self.waived]
+        return results
+
+
+def newly_red(checks: Sequence[Checked]) -> list[Checked]:
+    return [check for check in checks if check.standing == "newly red"]

@@ -1,0 +1,1 @@
+"""/pir2: explore, plan, implement, review, test and learn."""

@@ -1,0 +1,1 @@
+"""Learning from runs: the pattern registry, proposals that the user approves, and /retro."""

@@ -1,0 +1,43 @@
+"""The whole of /do-in-steps."""
+
+from sadd.engine.records import Ending
+from sadd.engine.requests import Flow
+from sadd.workflows.common.job import Workflow
+from sadd.workflows.steps.building import begin, draft, receive, settle
+from sadd.workflows.steps.integration import integrate, plan_repair
+from sadd.workflows.steps.parallel import build_together, independent
+from sadd.workflows.steps.planning import plan, replan
+from sadd.workflows.steps.signals import ConflictError
+from sadd.workflows.steps.state import Step, StepsJob
+
+
+def do_in_steps(job: StepsJob) -> Flow[Ending]:
+    yield from plan(job)
+    while True:
+        while job.pending:
+            steps = independent(job) if job.run.settings.parallel else job.pending[:1]
+            try:
+                yield from build_together(job, steps) if len(steps) > 1 else build(job, steps[0])
+            except ConflictError as conflict:
+                yield from replan(job, conflict)
+        if not any(step.status == "PASS" for step in job.steps):
+            return "failed"
+        if len(job.steps) == 1 or (yield from integrate(job)):
+            return "passed"
+        if not (yield from plan_repair(job)):
+            return "failed"
+
+
+def build(job: StepsJob, step: Step) -> Flow[None]:
+    yield from begin(job, [step])
+    yield from draft(job, step)
+    yield from receive(job, step)
+    yield from settle(job, step)
+
+
+WORKFLOW = Workflow(
+    StepsJob,
+    do_in_steps,
+    usage="<task> [--model M] [--strict] [--confirm] [--parallel] [--check COMMAND] [--budget USD]",
+    flags=("model", "strict", "confirm", "parallel", "check", "budget"),
+)

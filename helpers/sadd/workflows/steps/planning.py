@@ -1,0 +1,106 @@
+"""Turning the task into steps, and mending the plan when two steps conflict."""
+
+from itertools import count
+
+from sadd import roles
+from sadd.engine.requests import Flow, both
+from sadd.engine.run import Run
+from sadd.engine.shelf import earlier_runs
+from sadd.replies.steps import Plan, Replan, step_problems
+from sadd.templates import line
+from sadd.workflows.common.agents import Report, consult
+from sadd.workflows.common.asking import ask, words_for
+from sadd.workflows.steps.signals import ConflictError
+from sadd.workflows.steps.state import Source, Step, StepsJob
+from sadd.workspace import project
+from sadd.workspace.listing import uncommitted
+
+REPORTS = ".specs/reports"
+
+
+def plan(job: StepsJob) -> Flow[None]:
+    run = job.run
+    job.found = yield from run.fact("plan/found", lambda: _already_changed(run), list[Source])
+    # Checks that are known already need not wait for the planner.
+    agreed, _ = yield from both(_agree(job), job.checks.learn(job.checks.commands))
+    job.name = yield from run.fact("plan/name", lambda: _free_name(run, agreed.task_name))
+    run.git_allowed = agreed.task_asks_for_git
+    yield from job.checks.learn(job.checks.commands)
+
+
+def _agree(job: StepsJob) -> Flow[Plan]:
+    run = job.run
+    previous: Report[Plan] | None = None
+    wishes: list[str] = []
+    while True:
+        previous = yield from consult(
+            run, roles.STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
+        )
+        proposed = previous.value
+        job.goal = proposed.goal or ""
+        job.steps = [Step(run, number, step) for number, step in enumerate(proposed.steps, 1)]
+        checks = proposed.checks if run.settings.checks is None else run.settings.checks
+        yield from run.show("plan", "notices/plan.md", job=job, checks=checks, git=proposed.task_asks_for_git)
+        if run.settings.confirm and (wish := (yield from _wish(run, "plan", "confirm", job=job))):
+            wishes.append(wish)
+            continue
+        job.checks.commands = list(checks)
+        return proposed
+
+
+def _wish(run: Run, scope: str, gate: str, **values: object) -> Flow[str]:
+    """What the user wants changed. Empty if they agree."""
+    while True:
+        answer = yield from ask(run, scope, gate, **values)  # type: ignore[arg-type]
+        if answer.choice == "go":
+            return ""
+        if wish := (yield from words_for(run, scope, answer)):
+            return wish
+
+
+def replan(job: StepsJob, conflict: ConflictError) -> Flow[None]:
+    run, step = job.run, conflict.step
+    first = max((done.number for done in job.finished), default=0) + 1
+    wishes = list(conflict.wishes)
+    while True:
+        proposal: Report[Replan] = yield from consult(
+            run,
+            roles.REPLANNER,
+            f"{step.scope}/step-planner",
+            f"Resolve the conflict in step {step.number}",
+            validate=lambda reply: step_problems(reply.steps, first),
+            job=job,
+            conflict=conflict,
+            first=first,
+            wishes=wishes,
+        )
+        wish = yield from _wish(run, step.scope, "remedy", conflict=conflict, proposal=proposal.value, first=first)
+        if not wish:
+            break
+        wishes.append(wish)
+    job.inherited = step.work
+    job.replaced_attempts.update({old.number: len(old.attempts) for old in job.pending})
+    job.steps = job.finished + [Step(run, number, new) for number, new in enumerate(proposal.value.steps, first)]
+    yield from run.show("plan", "notices/plan.md", job=job, checks=job.checks.commands, git=run.git_allowed)
+
+
+def _free_name(run: Run, wanted: str) -> str:
+    folder = run.root / REPORTS
+    if folder.resolve().is_relative_to(run.root) and not any(path.is_file() for path in (folder, folder.parent)):
+        folder.mkdir(parents=True, exist_ok=True)
+    names = (project.numbered(project.slug(wanted), number) for number in count(1))
+    return next(name for name in names if not any(folder.glob(f"{name}-step-*")))
+
+
+def _already_changed(run: Run) -> list[Source]:
+    """Uncommitted changes, each put down to the earlier run that left it as it is now, or else to the user."""
+    dirty = {path: kind for path, kind in uncommitted(run.root) if not path.startswith(f"{REPORTS}/")}
+    sources: list[Source] = []
+    for task, changes in earlier_runs(run.root, run.id) if dirty else ():
+        left = {change.path: change.new for change in changes if change.path in dirty}
+        now = run.store.objects.entries(run.now.tree, list(left)) if left else {}
+        if paths := [(path, dirty.pop(path)) for path, entry in left.items() if now.get(path, "") == entry]:
+            sources.insert(0, Source("An earlier task", line(task, 200), paths))
+    if dirty:
+        sources.append(Source("The user's or other agents' edits", "Uncommitted when the run began.", [*dirty.items()]))
+    return sources

@@ -1,0 +1,39 @@
+"""What differs between two states of the tree."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["created", "modified", "deleted"]
+
+
+class Change(Struct, frozen=True, array_like=True):
+    """`old` and `new` are a git mode and object id, such as `100644 e69de2…`, or empty where there is no file."""
+
+    path: str
+    old: str
+    new: str
+
+    @property
+    def kind(self) -> Kind:
+        return "created" if not self.old else "modified" if self.new else "deleted"
+
+    @property
+    def labelled(self) -> tuple[str, Kind]:
+        return self.path, self.kind
+
+
+class GitState(Struct, frozen=True):
+    """What no role may move. All empty outside a repository."""
+
+    head: str = ""
+    index: str = ""
+    stash: str = ""
+
+    def moved_since(self, before: "GitState") -> list[str]:
+        said = {
+            f"HEAD moved from {before.head or 'no commit'} to {self.head or 'no commit'}": self.head != before.head,
+            "the index (what is staged) changed": self.index != before.index,
+            "the stash changed": self.stash != before.stash,
+        }
+        return [sentence for sentence, happened in said.items() if happened]

@@ -1,0 +1,54 @@
+"""Calling git: argument lists, NUL-separated names, and nothing that writes to the user's repository."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sadd.errors import SaddError
+
+# Inside a git hook these point at whichever repository fired it.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX")
+_QUIET = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def __call__(self, *args: str, stdin: bytes = b"", check: bool = True) -> bytes:
+        env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
+        try:
+            done = subprocess.run(
+                ["git", *_QUIET, *args],
+                cwd=self.folder,
+                env={**env, "GIT_OPTIONAL_LOCKS": "0", **self.env},
+                input=stdin,
+                capture_output=True,
+                check=False,
+            )
+        except FileNotFoundError:
+            raise SaddError("sadd needs the `git` program, even outside a repository. Install git.") from None
+        if check and done.returncode:
+            raise SaddError(f"git failed in {self.folder}: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout
+
+    def line(self, *args: str, stdin: bytes = b"") -> str:
+        return self(*args, stdin=stdin).decode().strip()
+
+    def with_index(self, index: Path) -> "Git":
+        return Git(self.folder, {**self.env, "GIT_INDEX_FILE": str(index)})
+
+
+def split_nul(output: bytes) -> list[bytes]:
+    return output.split(b"\0")[:-1]
+
+
+def join_nul(names: list[bytes]) -> bytes:
+    return b"".join(name + b"\0" for name in names)
+
+
+def is_repository(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")

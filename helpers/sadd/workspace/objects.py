@@ -1,0 +1,121 @@
+"""The private git object store that holds the bytes of every snapshot."""
+
+import io
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from sadd.workspace import files
+from sadd.workspace.changes import Change
+from sadd.workspace.git import Git, join_nul, split_nul
+
+# This file outranks every .gitattributes, so no filter, line-end rule or diff driver touches the bytes.
+_ATTRIBUTES = "* -text -eol -crlf -filter -ident !working-tree-encoding !diff\n"
+_CONFIG = """\
+[core]
+    repositoryformatversion = 0
+    filemode = true
+    compression = 1
+    protectNTFS = false
+    quotePath = false
+[gc]
+    auto = 0
+"""
+_ABSENT = "0 " + "0" * 40
+
+
+class Objects:
+    def __init__(self, root: Path, folder: Path) -> None:
+        self.folder = folder
+        unconfigured = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
+        self.git = Git(root, {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(root), **unconfigured})
+
+    def create(self) -> None:
+        """Make the store, or reset one whose settings are not ours: a copied folder could name programs to run."""
+        if (self.folder / "HEAD").exists() and files.read_text(self.folder / "config", missing="") == _CONFIG:
+            return
+        for name in ("objects", "refs"):
+            (self.folder / name).mkdir(parents=True, exist_ok=True)
+        self.folder.chmod(0o700)  # It holds copies of files that only their owner may read.
+        files.write(self.folder / "config", _CONFIG)
+        files.write(self.folder / "info" / "attributes", _ATTRIBUTES)
+        files.write(self.folder / "HEAD", "ref: refs/heads/none\n")
+
+    def compare(self, before: str, after: str) -> list[Change]:
+        if before == after:
+            return []
+        fields = split_nul(self.git("diff-tree", "-r", "-z", "--no-renames", before, after))
+        changes = []
+        for record, name in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old, new, _ = record[1:].decode().split()
+            changes.append(Change(files.name_of(name), _entry(old_mode, old), _entry(new_mode, new)))
+        return changes
+
+    def entries(self, tree: str, paths: Sequence[str] | None = None) -> dict[str, str]:
+        """Mode and object of every file in `tree`, or of those that are, or lie under, one of `paths`."""
+        found = {}
+        # ls-tree tries each pathspec on each entry, so many of them cost more than the whole list.
+        few = paths if paths is not None and len(paths) <= 50 else ()
+        for record in split_nul(self.git("--literal-pathspecs", "ls-tree", "-r", "-z", tree, "--", *few)):
+            info, _, name = record.partition(b"\t")
+            found[files.name_of(name)] = info.decode().replace(" blob", "")
+        wanted = set(paths or ())
+        return found if paths is None else {name: entry for name, entry in found.items() if within(name, wanted)}
+
+    def contents(self, entries: Sequence[str]) -> list[bytes]:
+        ids = "".join(entry.split()[1] + "\n" for entry in entries)
+        stream = io.BytesIO(self.git("cat-file", "--batch", stdin=ids.encode()))
+        return [stream.read(int(stream.readline().split()[2]) + 1)[:-1] for _ in entries]
+
+    def patch(self, changes: Sequence[Change], *options: str) -> str:
+        with self._staged(changes) as (git, before):
+            return git("diff-index", "--cached", "--patch", *options, before).decode(errors="replace")
+
+    def renames(self, changes: Sequence[Change]) -> dict[str, str]:
+        """The new path of each deleted file that lives on, perhaps edited, under another name."""
+        with self._staged(changes) as (git, before):
+            output = git("diff-index", "--cached", "-z", "--name-status", "-M", "--diff-filter=R", before)
+        names = [files.name_of(name) for name in split_nul(output)]
+        return dict(zip(names[1::3], names[2::3], strict=True))
+
+    def keep_only(self, trees: set[str]) -> None:
+        refs = "".join(f"{tree} refs/kept/{tree}\n" for tree in sorted(trees))
+        files.write(self.folder / "packed-refs", refs)
+        self.git("-c", "pack.window=0", "-c", "gc.writeCommitGraph=false", "gc", "--quiet", "--prune=now")
+
+    @contextmanager
+    def _staged(self, changes: Sequence[Change]) -> Iterator[tuple[Git, str]]:
+        """A scratch index with the new side of `changes`, and a tree with the old side."""
+        scratch = Path(tempfile.mkdtemp(dir=self.folder))
+        try:
+            old, new = (self.git.with_index(scratch / side) for side in ("old", "new"))
+            stage(old, {files.bytes_of(change.path): change.old for change in changes if change.old})
+            stage(new, {files.bytes_of(change.path): change.new for change in changes if change.new})
+            yield new, old.line("write-tree")
+        finally:
+            shutil.rmtree(scratch)
+
+
+def stage(git: Git, entries: dict[bytes, str]) -> None:
+    """Set index entries without reading the files. An empty entry removes the path."""
+    if entries:
+        records = [f"{entry or _ABSENT}\t".encode() + name for name, entry in entries.items()]
+        git("update-index", "-z", "--index-info", stdin=join_nul(records))
+
+
+def lineage(path: str) -> Iterator[str]:
+    """The path, then each folder above it."""
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def within(path: str, places: set[str] | frozenset[str]) -> bool:
+    return not places.isdisjoint(lineage(path))
+
+
+def _entry(mode: str, blob: str) -> str:
+    return "" if mode == "000000" else f"{mode} {blob}"

@@ -1,0 +1,52 @@
+"""Putting files back as a snapshot had them."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sadd.workspace import files
+from sadd.workspace.capture import FINGERPRINT
+from sadd.workspace.changes import Change
+from sadd.workspace.snapshots import Snapshot, Store
+
+
+def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[str]:
+    """Give each path its `old` side, and return those that could not take it. Snapshot the tree first."""
+    blocked = []
+    for change in changes:
+        path = files.on_disk(store.root, change.path)
+        if not change.old and not _behind_link(path):
+            path.unlink(missing_ok=True)
+            _remove_empty_parents(path, store.root)
+
+    kept = [change for change in changes if change.old]
+    for change, content in zip(kept, store.objects.contents([change.old for change in kept]), strict=True):
+        path = files.on_disk(store.root, change.path)
+        in_the_way = (path.is_dir() and not path.is_symlink()) or any(map(Path.is_file, path.parents))
+        if in_the_way or _behind_link(path) or content.startswith(FINGERPRINT):
+            blocked.append(change.path)
+        elif change.old.startswith("120000"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            path.symlink_to(os.fsdecode(content))
+        else:
+            files.write(path, content, before.modes.get(change.path) or _usual_mode(path, change.old))
+    return blocked
+
+
+def _usual_mode(path: Path, entry: str) -> int:
+    shared = path.stat().st_mode & 0o020 if path.is_file() else 0
+    return (0o755 if entry.startswith("100755") else 0o644) | shared
+
+
+def _behind_link(path: Path) -> bool:
+    return path.parent.resolve() != path.parent
+
+
+def _remove_empty_parents(path: Path, root: Path) -> None:
+    with suppress(OSError):  # Raised at the first folder that still holds something.
+        for folder in path.parents:
+            if folder in (root, Path.cwd()):
+                return
+            folder.rmdir()

@@ -1,0 +1,127 @@
+"""Named, exact copies of the working tree, kept apart from the user's repository."""
+
+import os
+import re
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+from msgspec import Struct
+
+from sadd.errors import SaddError
+from sadd.workspace import files, project
+from sadd.workspace.capture import capture
+from sadd.workspace.changes import Change, GitState
+from sadd.workspace.objects import Objects, within
+
+FORMAT = 1
+KEPT_RUNS = 20
+KEPT_LOOSE = 50
+TIDY_EVERY = 50
+LOOSE = "loose"
+
+
+class Snapshot(Struct):
+    id: str
+    tree: str
+    taken_ns: int
+    git: GitState
+    ignored: list[str]
+    modes: dict[str, int]
+    fingerprinted: list[str]
+    format: int = FORMAT
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = root / project.RUNS / "store"
+        self.objects = Objects(root, self.folder)
+
+    def take(self, owner: str | None = LOOSE) -> Snapshot:
+        """Record the tree for a run or for a script. With no owner, it is only good for comparing at once."""
+        with self._lock():
+            state, listing = capture(self.root, self.objects)
+            # File times come from a coarser clock than time.time(), so ask the file system for "now".
+            takes = self.folder / "takes"
+            with takes.open("ab") as tally:
+                tally.write(b".")
+            snapshot = Snapshot(
+                id=f"{time.time_ns() // 1000:013x}-{state.tree[:7]}",
+                tree=state.tree,
+                taken_ns=takes.stat().st_mtime_ns,
+                git=listing.git,
+                ignored=[files.name_of(name).rstrip("/") for name in listing.ignored],
+                modes={files.name_of(name): mode for name, mode in state.modes.items()},
+                fingerprinted=[files.name_of(name) for name in state.fingerprints],
+            )
+            if owner:
+                files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
+            if owner in (LOOSE, None) and takes.stat().st_size >= TIDY_EVERY:
+                self._tidy(snapshot.tree)
+            return snapshot
+
+    def load(self, name: str) -> Snapshot:
+        paths = self.folder.glob(f"snapshots/*/{name}.json") if re.fullmatch(r"[0-9a-f-]{1,40}", name) else ()
+        for path in paths:
+            return _read(path)
+        raise SaddError(
+            f"Snapshot '{name}' is not in {self.folder}, so nothing can be compared with it. "
+            f"Those of the last {KEPT_RUNS} runs and the last {KEPT_LOOSE} from `sadd snapshot` are kept."
+        )
+
+    def changes(self, before: Snapshot, after: Snapshot) -> list[Change]:
+        """A file that only crossed into or out of .gitignore was neither created nor deleted."""
+        was_ignored, is_ignored = set(before.ignored), set(after.ignored)
+        return [
+            change
+            for change in self.objects.compare(before.tree, after.tree)
+            if (change.old or not within(change.path, was_ignored))
+            and (change.new or not (within(change.path, is_ignored) and self._exists(change.path)))
+        ]
+
+    def tidy_after_run(self) -> None:
+        with self._lock():
+            if len(self._run_folders()) > KEPT_RUNS + 5:
+                self._tidy()
+
+    def tidy(self) -> None:
+        with self._lock():
+            self._tidy()
+
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(files.on_disk(self.root, path))
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with FileLock(project.runs_folder(self.root) / "store.lock"):
+            self.objects.create()
+            yield
+
+    def _run_folders(self) -> list[Path]:
+        folders = [folder for folder in self.folder.glob("snapshots/*") if folder.name != LOOSE]
+        return sorted(folders, key=lambda folder: folder.stat().st_mtime_ns)
+
+    def _tidy(self, *in_use: str) -> None:
+        runs = self._run_folders()
+        for folder in runs:
+            if folder not in runs[-KEPT_RUNS:] or not (self.folder.parent / folder.name).exists():
+                shutil.rmtree(folder)
+        for path in sorted(self.folder.glob(f"snapshots/{LOOSE}/*.json"))[:-KEPT_LOOSE]:
+            path.unlink()
+        self.objects.keep_only({*in_use, *(_read(path).tree for path in self.folder.glob("snapshots/*/*.json"))})
+        (self.folder / "takes").write_bytes(b"")
+
+
+def _read(path: Path) -> Snapshot:
+    try:
+        snapshot = msgspec.json.decode(path.read_bytes(), type=Snapshot)
+    except msgspec.DecodeError as error:
+        raise SaddError(f"The snapshot record {path} is damaged: {error}") from None
+    if snapshot.format > FORMAT:
+        raise SaddError(f"{path} was written by a newer sadd. Update the plugin.")
+    return snapshot

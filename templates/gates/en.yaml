@@ -1,0 +1,330 @@
+# Every question that a run can ask. `context` is Markdown, drawn before the plain-text `question`.
+# The fields are described by `Wording` in helpers/sadd/engine/gates.py.
+
+words:
+  question: "{{ label | line }}: type what you want."
+  options: {back: Go back, stop: Stop}
+  text: words
+  numbered: false
+
+budget:
+  question: >-
+    The run has cost ${{ "%.2f" % spent }} of its ${{ "%.2f" % budget }} budget. Raise it? You can type an amount.
+  options: {raise: "Raise the budget to ${{ more }}", stop: Stop}
+  text: raise
+  numbered: false
+
+interrupted:
+  context: |
+    {% set causes = {"error": "an API error", "limit": "a rate or spending limit", "login": "a login problem",
+       "killed": "being stopped", "denied": "your permission rules", "missing": "its agent not being installed"} %}
+    **{{ offer.label | inline }}** ({{ offer.agent | code }}) gave no report, because of {{ causes[reply.failure] }}. No retry was used.
+    {% if reply.text %}
+
+    {{ reply.text[:600] | fence }}
+    {% endif %}
+  question: Launch it again?
+  options: {retry: Retry, stop: Stop}
+  resume: retry
+
+invalid:
+  context: |
+    **{{ offer.label | inline }}** twice gave a reply that cannot be used:
+
+    {% for error in reply.errors %}
+    - {{ error | inline }}
+    {% endfor %}
+  question: Ask for it again?
+  options: {retry: Retry, stop: Stop}
+  resume: retry
+
+warning:
+  context: |
+    Claude Code's safety review has a warning about **{{ label | inline }}**:
+
+    {{ reply.warning | fence }}
+  question: Use this report?
+  options: {use: Use the report, again: Discard it and run the role again, stop: Stop}
+
+not-run:
+  context: |
+    These checks were not run, so they show nothing either way:
+
+    {% for command, result in checks.items() %}
+    {% if result.status == "denied" %}
+    - {{ command | code }} was denied. It needs the allow rule {{ ("Bash(" ~ command ~ ")") | code }}.
+    {% else %}
+    - {{ command | code }} timed out after {{ "%g" % run.settings.check_timeout }} seconds (`check_timeout`).
+    {% endif %}
+    {% endfor %}
+  question: How should the run go on?
+  options: {retry: Retry, unverified: Go on unverified, stop: Stop}
+  resume: retry
+
+git-moved:
+  context: |
+    **Git's state changed during the run:** {{ moved | map("inline") | join("; ") }}.
+
+    Files that changed with it: {{ changes | map(attribute="path") | codes }}. sadd has a copy of each as it was. It never moves HEAD, the index or the stash, so those are yours to put right.
+  question: How should the run go on?
+  options: {accept: Go on as it is, restore: Restore those files and go on, stop: Stop}
+
+stale:
+  context: "Files changed again while the work was being judged, so the verdict is stale: {{ paths | codes }}."
+  question: Judge it again?
+  options: {again: Judge again, accept: These files do not affect the verdict, stop: Stop}
+
+phantom:
+  context: |
+    **PHANTOM_CLAIM:** the report for {{ work.subject | lower }} still does not match the tree.
+
+    - Claimed, but unchanged: {{ work.completion.phantom | codes }}
+    - Changed, but not claimed: {{ work.completion.undeclared | codes }}
+    - All that changed: {% for change in work.changes[:40] %}{{ change.path | code }} ({{ change.kind }}){{ ", " if not loop.last }}{% else %}nothing{% endfor %}
+  question: Fix it by hand and recheck, or type instructions for the implementer.
+  options: {recheck: Recheck (recommended), proceed: Go to review knowingly, abort: Abort}
+  text: recheck
+
+confirm:
+  question: Build these steps? You can type what to change.
+  options: {go: Go, change: Change the plan, stop: Stop}
+  text: change
+
+question:
+  context: |
+    **Step {{ step.number }}, {{ step.plan.name | inline }}, needs an answer:**
+
+    {{ question | fence }}
+  question: Type your answer.
+  options: {free: Leave it to the agents, stop: Stop}
+  text: answer
+  numbered: false
+
+escalation:
+  context: |
+    ## Step {{ step.number }} needs you: {{ step.plan.name | inline }}
+
+    {{ step.plan.description | inline }}
+
+    | Attempt | Score | Key Issues |
+    |---|---|---|
+    {% for attempt in step.attempts %}
+    | {{ loop.index }} | {{ attempt.score or "not judged" }} | {{ attempt.issues[:3] | map(attribute="description") | map("inline", 160) | join("; ") or "None" }} |
+    {% endfor %}
+
+    Persistent issues: {{ step.persistent | map("inline", 200) | join("; ") or "none" }}
+
+    Reports: {{ step.attempts | map(attribute="report") | select | codes }}
+    {% if dependants %}
+
+    Steps that depend on it: {{ dependants | join(", ") }}
+    {% endif %}
+  question: Step {{ step.number }} has not passed. What now? Anything you type is guidance.
+  options: {guidance: Provide guidance, modify: Modify requirements, skip: Skip step, abort: Abort}
+  text: guidance
+
+remedy:
+  context: |
+    ## A conflict halted step {{ conflict.step.number }}
+
+    {{ conflict.reason | inline }}
+
+    The planner says: {{ proposal.diagnosis | inline }} Its remedy is to **{{ proposal.remedy }}**:
+
+    {% for step in proposal.steps %}
+    {{ first + loop.index0 }}. **{{ step.name | inline }}**: {{ step.description | inline(300) }}
+    {% endfor %}
+  question: Go on with these steps? You can type what to change.
+  options: {go: Go, change: Change the remedy, abort: Abort}
+  text: change
+
+conflict:
+  context: |
+    **Step {{ step.number }} has met a second conflict:** {{ reason | inline }}
+  question: How should it be settled? Anything you type is guidance.
+  options: {guidance: Provide guidance, replan: Plan the remaining steps again, abort: Abort}
+  text: guidance
+
+integration:
+  context: |
+    ## The integration check failed
+
+    {{ result.findings.summary | inline }}
+
+    {% for found in result.findings.checklist_results if found.answer == "NO" %}
+    - {{ found.id | inline }}: {{ found.evidence | inline }}
+    {% endfor %}
+
+    Report: {{ result.report | code }}
+  question: Add a step to repair it? Anything you type goes into that step.
+  options: {repair: Add a repair step, finish: Finish with the failure stated}
+  text: repair
+
+resume:
+  context: |
+    The task has a resume word in it, and {{ job.handoff_path | code }} has {{ job.carried.open | length }} open:
+
+    {% for item in job.carried.open[:10] %}
+    - {{ item | inline(160) }}
+    {% endfor %}
+  question: Is this a new task, or the rest of that work?
+  options: {new: Run it as a new task, resume: Resume the handoff, stop: Stop}
+
+brainstorm:
+  question: This task needs a design to be agreed first. Type the design, or the decisions that settle it.
+  options: {skip: Go on without a design, stop: Stop}
+  text: design
+  numbered: false
+
+deviation:
+  context: |
+    ## The plan departs from an existing pattern
+
+    {{ deviation }}
+  question: Approve the departure?
+  options: {approve: Approve, refuse: Refuse and follow the pattern, stop: Stop}
+  text: refuse
+
+choice:
+  context: |
+    ## The plan needs your decision
+
+    {{ decision.text }}
+  question: Which option? ({{ decision.recommended }}) is recommended. You can also type your own.
+  options: {stop: Stop}
+  text: own
+
+reading:
+  context: |
+    The narrowest reading of your answer: {{ reading.narrow | inline }}
+
+    It could also take in:
+
+    {% for wider in reading.wider %}
+    - {{ wider | inline }}
+    {% endfor %}
+  question: Which did you mean?
+  options: {narrow: The narrow reading, wider: Add the named extensions, other: Something else}
+  text: other
+
+direction:
+  context: |
+    This is a second change of direction, and it leaves open: {{ reading.unclear | join(", ") }}. It affects these lines of the plan:
+
+    {{ reading.plan_lines | join("\n") | fence }}
+  question: What should change? You can type it.
+  options: {reach: Narrow the reach, target: Replace the target, preserve: Leave more untouched}
+  text: own
+
+risk:
+  context: |
+    ## This is less checking than the risk calls for
+
+    {% for flag, evidence in job.risk.flags.items() %}
+    - Flag {{ flag }}: {{ evidence | inline }}
+    {% endfor %}
+
+    Left out: {{ (missing + ["the tester"] * skips_tester) | join(", ") }}.
+  question: 'Go on without them? To record why, type "yes: your reason".'
+  options: {"no": "No, run them (recommended)", "yes": "Yes, leave them out", stop: Stop}
+
+feedback:
+  context: |
+    ## The plan conflicts with your feedback
+
+    {% for conflict in conflicts %}
+    - {{ conflict.file | code }} says “{{ conflict.line | inline }}”, against: {{ conflict.clash | inline }} Remedy: {{ conflict.remedy | inline }}
+    {% endfor %}
+  question: 'Go on with this plan? To record why, type "yes: your reason".'
+  options: {"no": "No, plan again (recommended)", "yes": "Yes, go on", stop: Stop}
+
+actor:
+  context: "The planner suggests implementing this in your own conversation: {{ reason | inline }}"
+  question: Implement it here?
+  options: {"no": "No, use a subagent", "yes": "Yes, in this conversation"}
+
+main:
+  context: "The plan in {{ job.plan.path | code }} is to be implemented in your own conversation, or by hand."
+  question: When it is done, say so or type a report of the work.
+  options: {done: It is implemented, subagent: Use a subagent instead, stop: Stop}
+  text: done
+  numbered: false
+
+unresolved:
+  context: |
+    ## The implementer left something unresolved
+
+    {{ items | join("\n\n") }}
+  question: What now? Anything you type goes to the implementer.
+  options: {accept: Accept the reduced scope, replan: Plan again, redo: Reimplement with instructions, stop: Stop}
+  text: redo
+
+refactor:
+  context: |
+    ## Refactorings on offer
+
+    {% for proposal in proposals %}
+    {{ loop.index }}. {{ proposal | inline }}
+    {% endfor %}
+  question: Which should be applied? You can type numbers, such as 1,3, or your own instructions.
+  options: {all: All, none: None, custom: Custom}
+  text: custom
+  numbered: false
+
+extension:
+  context: |
+    ## The tester asks to run more
+
+    {{ request }}
+  question: Run {{ commands | codes }}?
+  options: {"yes": "Yes, run them", "no": "No"}
+
+continuation:
+  context: |
+    ## Three rounds of testing have failed, but the fix looks certain
+
+    {{ report.cause }}
+
+    - The cause is established: {{ report.established | inline }}
+    - There is exactly one fix: {{ report.single | inline }}
+    - It is small: {{ report.small | inline }}
+    - Two reports in a row name it: {{ report.same | inline }}
+  question: Grant one more round?
+  options: {"yes": "Yes, one more round", "no": "No, finish as failed"}
+
+proposals:
+  context: |
+    ## Lessons for later runs
+
+    {% include "notes/edits.md.j2" %}
+  question: Apply these? You can type numbers, such as 1,3.
+  options: {"yes": "Yes, all", "no": "No, none", later: Leave them for /retro}
+  text: numbers
+  numbered: false
+
+meta:
+  context: |
+    ## Changes to the workflow
+
+    {{ reply.summary }}
+
+    Did the last change help? {{ reply.improved | inline or "unknown" }}
+
+    {% include "notes/edits.md.j2" %}
+  question: Apply these? The files are backed up first. You can type numbers, such as 1,3.
+  options: {"yes": "Yes, all", "no": "No, none", rollback: Roll back the last change}
+  text: numbers
+  numbered: false
+
+dream:
+  context: |
+    ## Consolidating the registry
+
+    {% for merge in dream.merges %}
+    - Merge {{ merge.absorb | codes }} into {{ merge.keep | code }}
+    {% endfor %}
+    {% for name in dream.stale %}
+    - Archive {{ name | inline }}
+    {% endfor %}
+  question: Go ahead? The registry is backed up first.
+  options: {"yes": "Yes", "no": "No"}
