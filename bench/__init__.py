@@ -1,0 +1,1 @@
+"""`make bench`: what the orchestration costs, beside its targets."""

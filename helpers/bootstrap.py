@@ -1,4 +1,4 @@
-"""First use: build sadd's private environment from the hash-pinned lock file. Standard library only."""
+"""Usage: bootstrap.py ENVIRONMENT LOCK_FILE. Builds a private environment on first use. Standard library only."""
 
 import fcntl
 import shutil
@@ -7,11 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-LOCK = Path(__file__).with_name("requirements.lock")
 
-
-def attempts(draft: Path) -> list[list[list[str]]]:
-    python, pinned = str(draft / "bin" / "python"), ["--require-hashes", "--quiet", "-r", str(LOCK)]
+def attempts(draft: Path, pins: Path) -> list[list[list[str]]]:
+    """Both installers insist on the hashes of a lock file that has them."""
+    python, pinned = str(draft / "bin" / "python"), ["--quiet", "-r", str(pins)]
     with_pip = [
         [sys.executable, "-I", "-m", "venv", "--clear", str(draft)],
         [python, "-I", "-m", "pip", "install", "--disable-pip-version-check", "--retries=1", "--timeout=20", *pinned],
@@ -38,7 +37,7 @@ def failure_of(commands: list[list[str]], folder: Path) -> str:
     return ""
 
 
-def build(link: Path) -> str:
+def build(link: Path, pins: Path) -> str:
     """Return why it failed, if it did. `link` appears only once the environment behind it is whole."""
     link.parent.mkdir(parents=True, exist_ok=True)
     with link.with_suffix(".lock").open("w") as lock:
@@ -49,7 +48,7 @@ def build(link: Path) -> str:
         for abandoned in link.parent.glob(f"{link.name}-*"):
             shutil.rmtree(abandoned, ignore_errors=True)
         draft = Path(tempfile.mkdtemp(prefix=f"{link.name}-", dir=link.parent))
-        for commands in attempts(draft):
+        for commands in attempts(draft, pins):
             if not (failure := failure_of(commands, link.parent)):
                 link.unlink(missing_ok=True)
                 link.symlink_to(draft.name)
@@ -59,15 +58,16 @@ def build(link: Path) -> str:
 
 
 def main() -> None:
+    link, pins = (Path(argument).absolute() for argument in sys.argv[1:])
     try:
-        failure = build(Path(sys.argv[1]))
+        failure = build(link, pins)
     except OSError as error:
         failure = str(error)
     if failure:
         sys.stderr.write(
             f"sadd: could not install its Python packages ({failure}). First use needs the network, and uv or "
             "Python's venv module. Try again when they work, or set SADD_PYTHON to an interpreter that has the "
-            f"packages in {LOCK}.\n"
+            f"packages in {pins}.\n"
         )
         sys.exit(2)
 

@@ -5,10 +5,11 @@
 /** @typedef {Record<string, any>} Order */
 /** @typedef {(message: object) => Promise<void>} Tell */
 /** @typedef {{ text: string, note: string, code: number }} Outcome */
-/** @typedef {{ order: Order, tell: Tell, text?: string, warning?: string, error?: string, detail?: string }} Agent */
+/** @typedef {{ order: Order, tell: Tell, text?: string, [said: string]: unknown }} Agent */
 
 const OLDEST_HOST = '2.1.358'
 const SKILLS = ['do-in-steps', 'pir2', 'brainstorm', 'retro']
+const PROBE = 'sadd only wants to know whether this agent may be launched.'
 const HAND_BACK = 'mcp__sadd__hand_back'
 /** @type {Record<string, [string, string]>} */
 const MARKS = {
@@ -145,11 +146,8 @@ async function launch($, order, tell) {
   if (agentId) agents.set(agentId, { order, tell })
   if (!agentId || (order.repair && !(await $.session.send({ to: { agentId }, text: order.repair })).isDelivered)) {
     const { agent: subagentType, prompt, label: description, model } = order
-    // A mod's own spawn skips the user's Agent(...) rules, so ask them first.
-    const rule = await $.tool.check({ tool: 'Agent', input: { subagent_type: subagentType, prompt, description, model } })
-    if (rule.decision === 'deny' || (rule.decision === 'ask' && rule.rule && !(await isApproved($, order)))) {
-      return { deny: rule.reason ?? rule.rule ?? 'denied' }
-    }
+    const deny = await refusal($, order)
+    if (deny) return { deny }
     const spawned = await $.agent.spawn({ subagentType, prompt, description, model })
     if (!spawned.agentId) return { deny: spawned.deny ?? 'denied' }
     agents.set((agentId = spawned.agentId), { order, tell })
@@ -157,10 +155,19 @@ async function launch($, order, tell) {
   underWay.set(order.id, () => $.tool.call({ tool: 'TaskStop', task_id: agentId }).catch(() => {}))
 }
 
-/** @param {Host} $ @param {Order} order */
-async function isApproved($, order) {
-  const question = `Your rules ask before ${order.agent} is launched. Launch it for "${order.label}"?`
-  return (await $.ui.ask(question, ['Yes', 'No']).catch(() => 'No')) === 'Yes'
+/** A mod's own spawn skips the user's Agent rules, so they are asked first. @param {Host} $ @param {Order} order */
+async function refusal($, { agent, label, model }) {
+  const input = { subagent_type: agent, description: label, model, prompt: PROBE }
+  const { decision, reason, rule } = await $.tool.check({ tool: 'Agent', input })
+  if (decision === 'deny') return reason ?? 'denied'
+  if (decision === 'ask' && rule) {
+    const question = `Your rule ${rule} asks first. Launch ${agent} for "${label}"?`
+    if ((await $.ui.ask(question, ['Yes', 'No']).catch(() => 'No')) !== 'Yes') return reason ?? 'denied'
+  }
+  // A rule that names one agent is only applied inside the tool. Our agent.spawn hook ends this call just after that.
+  const probed = await $.agent.call({ tool: 'Agent', input })
+  const said = probed.deny ?? probed.text ?? ''
+  return said.includes('permission rule') ? said : undefined
 }
 
 /** Bash's own timeout would move the command to the background and look like success, so ours comes first.
@@ -168,7 +175,8 @@ async function isApproved($, order) {
 async function check($, order) {
   const cut = new AbortController()
   const timer = $.clock.after(order.timeoutMs, () => cut.abort())
-  const input = { command: order.command, timeout: order.timeoutMs + 5000, description: 'sadd check' }
+  const command = (await $.session.cwd()) === order.cwd ? order.command : order.fromElsewhere
+  const input = { command, timeout: order.timeoutMs + 5000, description: 'sadd check' }
   const running = $.agent.call({ tool: 'Bash', input }, { signal: cut.signal })
   underWay.set(order.id, () => (cut.abort(), running))
   const ran = await running.finally(() => timer.cancel())
@@ -234,11 +242,20 @@ export const register = on => {
     return next(e)
   }).catch(($, e, next) => (next.called || !agents.has(e.agentId ?? '') ? next(e) : { deny: "sadd's guard failed." }))
 
+  // The probe launches nothing, so it needs no dialog. A deny still stands.
+  on('tool.check', { tool: 'Agent' }, async ($, e, next) => {
+    const verdict = await next(e)
+    const isProbe = next.origin.plugin === 'sadd' && e.tool_use_id && /** @type {Order} */ (e.input).prompt === PROBE
+    return isProbe && verdict.decision === 'ask' ? { decision: 'allow' } : verdict
+  })
+  on('agent.spawn', { prompt: PROBE }, () => ({ deny: PROBE }))
+
   on('agent.report', async ($, e, next) => {
     const agent = agents.get(e.agentId)
     if (!agent) return next(e)
     agent.text = e.text
-    agent.warning = (await next(e)).warning
+    const { warning, review } = await next(e)
+    Object.assign(agent, { warning, review })
     return { consumed: 'sadd has this report' }
   })
 

@@ -67,13 +67,19 @@ class Server(ThreadingHTTPServer):
     def __init__(self, cast: Cast, project: Path, main: Callable[[Request], list[Json]] | None = None) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.cast, self.project = cast, project
-        self.main = main or (lambda _: say("The scripted conversation has nothing to add."))
+        self.main = main or self.idle
         self.requests: list[Request] = []
         # An HTTP status with which to refuse everything, and how long every answer takes.
         self.refusal, self.latency = 0, 0.0
+        # How harmful auto mode's classifier finds everything, from 0 to 100. None makes it unavailable.
+        self.severity: int | None = 0
         self._acts: dict[str, tuple[Act, list[list[Json]]]] = {}
         self._briefs: dict[str, tuple[str, str]] = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    @staticmethod
+    def idle(request: Request) -> list[Json]:
+        return say("The scripted conversation has nothing to add.")
 
     @property
     def url(self) -> str:
@@ -95,7 +101,7 @@ class Server(ThreadingHTTPServer):
         if self.refusal:
             return self.refusal
         if request.role in ("main", "side"):
-            return self.main(request) if request.role == "main" else say("Scripted run")
+            return self.main(request) if request.role == "main" else say(self._aside(request))
         if request.agent not in self._acts:
             pointer = re.search(r"Read all of your brief, then do as it says: (.+)", request.text)
             if pointer and not any(message["role"] == "assistant" for message in request.body["messages"]):
@@ -115,6 +121,11 @@ class Server(ThreadingHTTPServer):
         if any(tool["name"] == "SubagentHandback" for tool in request.body.get("tools", ())):
             return [call("SubagentHandback", message=act.text)]
         return say(act.text) if act.text else []
+
+    def _aside(self, request: Request) -> str:
+        """Auto mode's classifier asks for a grade. Anything else is a title or a label."""
+        graded = "<severity>" in request.text and self.severity is not None
+        return f"<severity>{self.severity}</severity>" if graded else "Scripted run"
 
     def _tool_turns(self, act: Act) -> list[list[Json]]:
         paths = {self.project / name: content for name, content in act.writes.items()}

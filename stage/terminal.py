@@ -47,5 +47,6 @@ class Terminal:
         self.press("Enter")
 
     def close(self) -> None:
-        self._tmux("kill-server")
+        if Path(self._folder.name).exists():
+            self._tmux("kill-server")
         self._folder.cleanup()

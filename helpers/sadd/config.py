@@ -1,6 +1,7 @@
 """The user's and the project's configuration, read once when a run starts."""
 
 import math
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -54,7 +55,7 @@ def project_folder(root: Path) -> Path:
     return root / ".sadd"
 
 
-def load(root: Path) -> Settings:
+def load(root: Path, cwd: Path) -> Settings:
     values: dict[str, Any] = {}
     rules: dict[str, str] = {}
     remits: dict[str, str] = {}
@@ -69,6 +70,9 @@ def load(root: Path) -> Settings:
                 raise SaddError(f"{folder / 'rules' / role}.md: {unknown('role', role, roles.NAMES)}")
             rules[role] = f"{rules.get(role, '')}\n\n{text}".strip()
         remits |= _texts(folder / "reviewers", LARGEST_REVIEWER, boundary)
+    if cwd != root and values.get("checks"):
+        # The host runs commands where the user started, and configured ones are written for the root.
+        values["checks"] = [f"cd {os.path.relpath(root, cwd)} && {command}" for command in values["checks"]]
     return Settings(**values, rules=rules, remits=remits)
 
 

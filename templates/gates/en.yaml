@@ -46,13 +46,21 @@ warning:
   question: Use this report?
   options: {use: Use the report, again: Discard it and run the role again, stop: Stop}
 
+unreviewed:
+  context: |
+    Claude Code's safety review could not check **{{ label | inline }}**:
+
+    {{ reply.warning | fence }}
+  question: Use reports that it could not check? One that it flags still stops the run.
+  options: {always: "Yes, for the rest of this run", use: Only this time, stop: Stop}
+
 not-run:
   context: |
     These checks were not run, so they show nothing either way:
 
     {% for command, result in checks.items() %}
     {% if result.status == "denied" %}
-    - {{ command | code }} was denied. It needs the allow rule {{ ("Bash(" ~ command ~ ")") | code }}.
+    - {{ command | code }} was denied. It needs the allow rule {{ ("Bash(" ~ command ~ ")") | code }}. {{ result.output | inline(300) }}
     {% else %}
     - {{ command | code }} timed out after {{ "%g" % run.settings.check_timeout }} seconds (`check_timeout`).
     {% endif %}

@@ -39,13 +39,21 @@ warning:
   question: この報告を使いますか？
   options: {use: 報告を使う, again: 破棄してやり直す, stop: 停止する}
 
+unreviewed:
+  context: |
+    Claude Code の安全性レビューが **{{ label | inline }}** を確認できませんでした。
+
+    {{ reply.warning | fence }}
+  question: 未確認の報告を使いますか？ 問題ありと判定された報告では、引き続き停止します。
+  options: {always: はい、この実行の最後まで, use: 今回だけ, stop: 停止する}
+
 not-run:
   context: |
     次のチェックは実行できなかったため、成否は不明です。
 
     {% for command, result in checks.items() %}
     {% if result.status == "denied" %}
-    - {{ command | code }} は拒否されました。許可ルール {{ ("Bash(" ~ command ~ ")") | code }} が必要です。
+    - {{ command | code }} は拒否されました。許可ルール {{ ("Bash(" ~ command ~ ")") | code }} が必要です。{{ result.output | inline(300) }}
     {% else %}
     - {{ command | code }} は {{ "%g" % run.settings.check_timeout }} 秒でタイムアウトしました（`check_timeout`）。
     {% endif %}

@@ -20,7 +20,7 @@ _COMMANDS = {
     "setup": ("doctor", "install", "uninstall", "completion"),
     "evaluation": ("eval",),
     "serving": ("serve",),
-    "relaying": ("relay", "record"),
+    "relaying": ("relay",),
 }
 
 

@@ -1,13 +1,13 @@
 """The commands in the skills' bash blocks, for hosts where the mod does not run."""
 
-import sys
+from typing import get_args
 
 import click
 
 from sadd import templates, workflows
 from sadd.cli.console import run_option
 from sadd.drivers import relay as relaying
-from sadd.rules.standing import CheckResult
+from sadd.rules.standing import CheckStatus
 from sadd.runs import lifecycle
 from sadd.runs.session import Session
 from sadd.workspace import project
@@ -49,21 +49,9 @@ def submit(run_id: str | None) -> None:
 
 @relay.command()
 @click.argument("ticket")
+@click.argument("status", type=click.Choice(get_args(CheckStatus)))
 @run_option
-def denied(ticket: str, run_id: str | None) -> None:
-    """Record that a check was not allowed to run."""
-    session = Session.open(run_id)
-    session.submit(ticket, lambda _: CheckResult("denied"))
-    click.echo(relaying.instructions(session, relaying.collect(session)))
-
-
-# Outside the `relay` group, so that the skills' `allowed-tools` do not pre-approve it.
-@click.command(hidden=True)
-@click.argument("ticket")
-@run_option
-def record(ticket: str, run_id: str | None) -> None:
-    """Record the output and exit status of the check that is piped in."""
-    result = relaying.record(Session.open(run_id), ticket, sys.stdin.fileno())
-    click.echo(f"Recorded: {result.status}.")
-    if result.status == "timed out":
-        relaying.end_pipeline()
+def record(ticket: str, status: CheckStatus, run_id: str | None) -> None:
+    """Record how a check ended."""
+    relaying.record(Session.open(run_id), ticket, status)
+    click.echo(f"Recorded: {status}.")

@@ -113,7 +113,8 @@ class ModDriver:
                 repair=briefs.repair(action) if author else None,
             )
         elif isinstance(action, Check):
-            self.pipe.send("check", id=name, command=action.command, timeoutMs=int(run.settings.check_timeout * 1000))
+            elsewhere, limit = action.from_elsewhere(run.cwd), int(run.settings.check_timeout * 1000)
+            self.pipe.send("check", id=name, **view.describe(run, action), fromElsewhere=elsewhere, timeoutMs=limit)
         elif not self.interactive or any(isinstance(other, Ask) for other in self.issued.values()):
             return
         elif isinstance(action, Converse):

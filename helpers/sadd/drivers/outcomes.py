@@ -35,7 +35,14 @@ def reply(message: Message, before: Usage | None) -> Reply:
     else:
         failure = "limit" if error in _LIMITS else "login" if error in _LOGINS else "error"
     text = message.get("detail") or error if failure else message["text"]
-    return Reply(text, failure=failure, warning=message.get("warning", ""), usage=usage, continued=before is not None)
+    return Reply(
+        text,
+        failure=failure,
+        warning=message.get("warning", ""),
+        unreviewed=message.get("review") == "unavailable",
+        usage=usage,
+        continued=before is not None,
+    )
 
 
 def check(message: Message) -> CheckResult:

@@ -1,23 +1,20 @@
 """Driving a run without the mod: the conversation's model relays what this prints, and text travels as files."""
 
 import os
-import select
+import re
 import shlex
-import time
-from contextlib import suppress
 from pathlib import Path
 
 from sadd import plugin, templates
 from sadd.engine.records import Control, Reply
 from sadd.engine.requests import Action, Check, Launch
+from sadd.engine.run import Run
 from sadd.errors import SaddError
-from sadd.replies.shapes import LARGEST_REPLY
-from sadd.rules.standing import CheckResult
+from sadd.rules.standing import CheckResult, CheckStatus
 from sadd.runs import view
 from sadd.runs.session import Session, State
 from sadd.workspace import files, project
 
-EXIT_MARK = "sadd-exit-status"
 # As the skill writes it, so that the skill's `allowed-tools` match.
 LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.LAUNCHER)) + '"'
 
@@ -99,32 +96,26 @@ def _describe(session: Session, state: State, action: Action) -> dict[str, objec
         files.write(brief, described["prompt"])
         described["prompt"] = f"Read all of your brief, then do as it says: {brief}"
     if isinstance(action, Check):
-        # The command stays in plain sight of the user's permission rules, and code reads its exit status.
-        record = f"{LAUNCH} record {shlex.quote(action.name)} --run {session.folder.name}"
-        described["line"] = f'({action.command}\necho "{EXIT_MARK} $?") 2>&1 | {record}'
+        described["line"] = _recording(action, state.run, reply)
     return {**described, "reply": reply}
 
 
-def record(session: Session, ticket: str, descriptor: int) -> CheckResult:
-    """Read a check's output, which ends with its exit status, until it ends or its time is up."""
-    deadline = time.monotonic() + session.peek().run.settings.check_timeout
-    output, result = b"", CheckResult("timed out")
-    while select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0] and time.monotonic() < deadline:
-        chunk = os.read(descriptor, 1 << 16)
-        output = (output + chunk)[-LARGEST_REPLY:]
-        text, mark, status = output.decode(errors="replace").rpartition(f"{EXIT_MARK} ")
-        if mark and status.strip().isdecimal():
-            result = CheckResult("failed" if int(status) else "passed", int(status), text)
-        if not chunk:
-            if result.status == "timed out":
-                result = CheckResult("failed", None, output.decode(errors="replace") + "\n(It ended without a status.)")
-            break
-    session.submit(ticket, lambda _: result)
-    return result
+def _recording(check: Check, run: Run, output: Path) -> str:
+    """The command stays in plain sight of the user's rules, and the shell, not the model, reports how it exited."""
+    command = check.command if Path.cwd() == run.cwd else check.from_elsewhere(run.cwd)
+    # The host matches no rule against a group or against `$?`, so a simple command gets neither.
+    whole = f"({command}\n)" if re.search(r"[;&|#\n]", command) else command
+    record = f"{LAUNCH} relay record {check.name} --run {run.id}"
+    return f"{whole} > {shlex.quote(str(output))} 2>&1 && {record} passed || {record} failed"
 
 
-def end_pipeline() -> None:
-    """End a check that will not end itself. The host gives each Bash call a session of its own, with us in it."""
-    with suppress(OSError):
-        if os.environ.get("CLAUDECODE") and os.getsid(0) == os.getpgid(0) == os.getppid():
-            os.killpg(0, 15)
+def record(session: Session, ticket: str, status: CheckStatus) -> None:
+    def result(action: Action) -> CheckResult:
+        path = _reply_file(session, action)
+        # The redirection makes this file, so without it the command never started.
+        if status in ("passed", "failed") and not path.exists():
+            raise SaddError(f"{ticket} has not been run. Run its line exactly as it was printed.")
+        output = path.read_text(errors="replace") if path.exists() else ""
+        return CheckResult(status, 0 if status == "passed" else None, output)
+
+    session.submit(ticket, result)

@@ -84,6 +84,9 @@ class Gate:
             names |= dict.fromkeys(map(_plain, (*labels, key, *_SYNONYMS.get(key, ()))), key)
         if _plain(text) in names:
             return self.choose(names[_plain(text)])
+        withdrawn = (it[key] for key in self.ask.without for it in (self.wording.options, self._local.options))
+        if _plain(text) in map(_plain, (*self.ask.without, *withdrawn)):
+            raise SaddError(f"'{text}' is not on offer here. Answer: {'; '.join(options.values())}.")
         prefixed = re.match(
             r"(.{1,200}?)(?:[:：\n]| [—–-] )(.*)|(yes|no|はい|いいえ)[,、.](.*)", text, re.I | re.DOTALL
         )

@@ -63,6 +63,8 @@ class Reply(Struct, omit_defaults=True):
     errors: list[str] = []
     failure: Failure = ""
     warning: str = ""
+    # The warning only says that the host's safety review could not run.
+    unreviewed: bool = False
     usage: Usage = Usage()
     # The same agent answered a repair message, so nothing was launched.
     continued: bool = False

@@ -1,7 +1,9 @@
 """What a workflow can yield. Each request's result is stored in the journal under its `name`."""
 
+import shlex
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from sadd.engine.records import Answer, Offer, Reply
@@ -59,6 +61,10 @@ class Check(Ticketed):
 
     kind: ClassVar = "check"
     result: ClassVar = CheckResult
+
+    def from_elsewhere(self, folder: Path) -> str:
+        """A check runs in the folder where the run was started, even if it is resumed from another."""
+        return f"cd {shlex.quote(str(folder))} && {self.command}"
 
 
 @dataclass(kw_only=True)

@@ -80,13 +80,15 @@ def _leading(line: str, whole: str, *, listed: bool) -> Iterator[Claim]:
             described = listed and first and bool(re.match(r"\s*(?:[—–(]|- )", rest))
             spaced = listed and first and bool(_LOOKS_LIKE_PATH.fullmatch(phrase)) and len(phrase.split()) <= 3
             text, tentative = (phrase, False) if spaced and "`" not in phrase else (text, not described)
+        # After a comma or an arrow, `total` is more likely a function than a file.
+        tentative |= not first and not _LOOKS_LIKE_PATH.fullmatch(text)
         if not text or _UNCHANGED.match(rest) or (tentative and not listed):
             return
         joiner = _JOINER.match(rest)
         arrow = bool(joiner and joiner["arrow"])
         yield from expand_braces(Claim(text, deleted or arrow, tentative, phrase))
         line, first = rest[joiner.end() :] if joiner else "", False
-        if not re.match(r"\W*[^\s(]*[./][^\s(]", line):
+        if not re.match(r"\W*[^\s(]*[./][^\s(]|`[^`]+(?<!\))`\s*(?:$|[,:—–(-])", line):
             return  # What follows the comma or the arrow is description.
 
 
@@ -104,6 +106,8 @@ def changed_files(heading: str, hint: str) -> Section:
 
 def read_report(text: str) -> tuple[list[Claim] | None, bool]:
     """The claims of either workflow's report (None without the section), and whether it justifies doing nothing."""
-    document = Document(text, (*_TITLES, "Unresolved items", "注意点・未解決事項", "Key Changes Summary", "Summary"))
+    document = Document(
+        text, (*_TITLES, "Unresolved items", "注意点・未解決事項", "Key Changes Summary", "Summary"), [NO_OP.key]
+    )
     part = document.section(_TITLES)
     return read_claims(part) if part else None, bool(_reason(document.marked(NO_OP.key)))

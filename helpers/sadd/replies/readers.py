@@ -87,6 +87,8 @@ def topics(part: Part) -> list[Topic]:
 
 
 def findings(part: Part) -> list[Finding]:
+    if not part.text:
+        raise InvalidReplyError("`Findings` is empty, as if the reply were cut off. List them, or write none.")
     found: list[Finding] = []
     group, inside = "", False
     for block in part.blocks:

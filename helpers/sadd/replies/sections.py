@@ -11,7 +11,8 @@ from sadd.replies.shapes import is_nothing
 _WRAPPED = re.compile(r"^(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _BARE_FENCE = re.compile(r"(`{3,})\w*[ \t]*\n(.*)\n\1", re.DOTALL)
 _LABEL = re.compile(r"(?:#{1,6} *|\*\*|__)?([^\s*#:：-][^*:：]{1,40}?)(?:\*\*|__)?(?:[:：](?:\*\*|__)?(.*))?")
-_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_MARKER = re.compile(r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*[:：](?:[*_`]+(?=\s|$))?(.*)")
+_ANY_CASE = ("VERDICT", "PROPOSALS")
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Document:
 
     def __init__(self, text: str, titles: Sequence[str], markers: Sequence[str] = ()) -> None:
         self._titles = set(map(markdown.title_key, titles))
-        self._markers = set(map(markdown.title_key, markers))
+        self._markers = markers
         self._read(text)
         wrapped = _WRAPPED.search("\n".join(self.lines)) or _BARE_FENCE.fullmatch("\n".join(self.lines).strip())
         if wrapped and not any(self._title(block) for block in self.blocks):
@@ -58,20 +59,28 @@ class Document:
         # Where a title has a real heading, a line that merely starts with it is prose.
         self._labels = self._titles - set(map(self._title, outline))
         self.lines: list[str] = []
-        self._prose: list[str] = []
+        self._marked: list[tuple[str, str]] = []
+        margin: str | None = None
         for number, line in enumerate(lines):
-            if number in fenced:
-                self.lines.append(line)
-            else:
-                self._prose.append(line)
-                self.lines += self._normalised(line)
+            # A whole section may be indented.
+            margin = line[: len(line) - len(line.lstrip())] if margin is None and line.strip() else margin
+            plain = line.removeprefix(margin or "")
+            self.lines += [plain] if number in fenced else self._normalised(plain)
+            if number not in fenced and self.lines[-1].startswith("#"):
+                margin = None
         self.blocks = markdown.blocks("\n".join(self.lines))
 
     def _normalised(self, line: str) -> list[str]:
-        """`**Findings:** none` is a heading and its content, and `• x` is a bullet."""
+        """A marker belongs to no section. `**Findings:** none` is a heading and its content, and `• x` is a bullet."""
+        marker = _MARKER.match(line[:5000])
+        key, value = (marker[1], marker[2].strip()) if marker else ("", "")
+        # "Conflict: none so far" is prose, and "Proposals:" is a heading unless a number follows.
+        is_title = markdown.title_key(key) in self._titles and not key.isupper() and not re.match(r"\W*\d", value)
+        if (key.upper() if key.upper() in _ANY_CASE else key) in self._markers and not is_title:
+            self._marked.append((key.upper(), value))
+            return [""]
         label = _LABEL.fullmatch(line.rstrip()) if len(line) < 2000 else None
-        key = markdown.title_key(label[1]) if label and label[0] != label[1] else ""
-        if label and key in self._labels and not (key in self._markers and re.match(r"\W*\d", label[2] or "")):
+        if label and label[0] != label[1] and markdown.title_key(label[1]) in self._labels:
             rank = len(line) - len(line.lstrip("#"))
             return [f"{'#' * (rank or 3)} {label[1]}", *([label[2].strip()] if label[2] else [])]
         return [re.sub(r"^(\s*)[•・‣◦]\s*", r"\1- ", line).replace("\u00a0", " ")]
@@ -99,6 +108,4 @@ class Document:
 
     def marked(self, key: str) -> list[str]:
         """What follows `KEY:` on each line that starts with it, bulleted, bold or in backticks."""
-        pattern = re.compile(rf"[\s>#*_`]*{key}[*_`]*\s*[:：][*_`]*(.*)", 0 if "_" in key else re.IGNORECASE)
-        matches = (pattern.match(_BULLET.sub("", line[:5000])) for line in self._prose)
-        return [match[1].strip() for match in matches if match]
+        return [value for marker, value in self._marked if marker == key]

@@ -16,13 +16,15 @@ if TYPE_CHECKING:
 LARGEST_REPLY = 1_000_000
 
 _NOTHING = re.compile(
-    r"\W*(?:(?:none|n/?a|nothing|null|nil|なし|無し|特になし|該当なし|ありません"
+    r"[\W_]*(?:(?:none|n/?a|nothing|null|nil|なし|無し|特になし|該当なし|ありません"
     r"|no (?:\w+ )?(?:issues?|findings?|items?|changes?|files?|problems?|proposals?|deviations?|conflicts?))"
     r"(?: (?:were |was |is |are )?(?:found|needed|identified|required|noted|changed|modified|remaining|to report))?"
-    r"(?:[*_`)）\]]*\s*(?:[.。:;(（—–]|- )(?P<remark>.*)|\W*))?",
+    r"(?:[*_`)）\]]*\s*(?:[.。:;(（—–]|- )(?P<remark>.*)|[\W_]*))?",
     re.IGNORECASE | re.DOTALL,
 )
-_CAVEAT = re.compile(r"\b(?:but|however|except|although|though)\b|ただし|しかし", re.IGNORECASE)
+_CAVEAT = re.compile(
+    r"\b(?:but|however|except|although|though)\b|ただし|しかし|\n\s*(?:[-*+|#\[]|\d+\.)", re.IGNORECASE
+)
 _FILE_EXTENSION = re.compile(r"\W*\w+\.\w")
 
 

@@ -7,13 +7,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+CheckStatus = Literal["passed", "failed", "denied", "timed out"]
 Standing = Literal["passed", "red before the run", "newly red", "denied", "timed out"]
 # pytest's "no such path" and "no tests", and the shell's "not found".
 _NOTHING_RAN = (4, 5, 127)
 
 
 class CheckResult(Struct, omit_defaults=True):
-    status: Literal["passed", "failed", "denied", "timed out"]
+    status: CheckStatus
     exit_code: int | None = None
     output: str = ""
 

@@ -34,7 +34,7 @@ def start(
         raise SaddError(f"There is no task. Usage: /{name} {workflow.usage}")
     if workflow.takes == "path" and not (cwd / Path(task).expanduser()).is_dir():
         raise SaddError(f"'{templates.line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
-    settings = flags.apply(config.load(root), given)
+    settings = flags.apply(config.load(root, cwd), given)
 
     if name == "pir2" and resume_intent(task) == "plain":
         if cut_short := _run_of_handoff(root):

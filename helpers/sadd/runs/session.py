@@ -30,7 +30,7 @@ from sadd.workspace import files, project
 Status = Literal["running", "waiting", "passed", "failed", "stopped"]
 EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "stopped": 1, "running": 3, "waiting": 3}
 # One rate limit stops five reviewers, and one answer should move them all on.
-_SHARED_GATE = "interrupted"
+_SHARED_GATES = ("interrupted", "unreviewed")
 _LONGEST_OUTPUT = 10_000
 
 
@@ -45,8 +45,10 @@ class State:
     def actions(self) -> list[Action]:
         if self.run.ledger.stopped:
             return []
-        repeats = [it for it in self.requests if isinstance(it, Ask) and it.gate == _SHARED_GATE][1:]
-        return [request for request in self.requests if not any(request is repeat for repeat in repeats)]
+        first: dict[str, Action] = {}
+        for request in self.requests:
+            first.setdefault(_shared_name(request), request)
+        return list(first.values())
 
     @property
     def questions(self) -> list[Ask]:
@@ -144,6 +146,8 @@ class Session:
             if isinstance(request, Launch) and isinstance(given, Reply):
                 if not self._is_offered(request):
                     self.journal.append("offer", f"{request.name}:offer", request.offer)
+                if given.unreviewed and any(it.choice == "always" for _, it in state.run.ledger.decisions):
+                    given.warning = ""
                 self.journal.append(request.kind, request.name, _validated(request, given))
             elif isinstance(request, Check) and isinstance(given, CheckResult):
                 self.journal.append(request.kind, request.name, _trimmed(given))
@@ -162,9 +166,9 @@ class Session:
             self.set_budget(state.run, amount)
             self.journal.append("answer", ask.name, answer)
         else:
-            shared = [it for it in state.requests if isinstance(it, Ask) and it.gate == ask.gate == _SHARED_GATE]
-            for answered in shared or [ask]:
-                self.journal.append("answer", answered.name, answer)
+            for request in state.requests:
+                if _shared_name(request) == _shared_name(ask):
+                    self.journal.append("answer", request.name, answer)
         receipt.write_decisions(state.run)
 
     def set_budget(self, run: Run, amount: float | None) -> None:
@@ -193,6 +197,10 @@ class Session:
         if state.run.timeline.moments:
             moment = state.run.timeline.capture(mark, lambda path: not any(covers(place, path) for place in places))
             self.journal.append("snapshot", "", moment)
+
+
+def _shared_name(request: Action) -> str:
+    return request.gate if isinstance(request, Ask) and request.gate in _SHARED_GATES else request.name
 
 
 def _validated(launch: Launch, reply: Reply) -> Reply:

@@ -48,7 +48,13 @@ def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompt
         return {"kind": "agent", "ticket": action.ticket, **found, **errors, **prompt}
     if isinstance(action, Check):
         timeout = run.settings.check_timeout
-        return {"kind": "check", "ticket": action.ticket, "command": action.command, "timeout": timeout}
+        return {
+            "kind": "check",
+            "ticket": action.ticket,
+            "command": action.command,
+            "cwd": str(run.cwd),
+            "timeout": timeout,
+        }
     gate = Gate(run, action)
     question = {
         "ticket": action.ticket,

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import struct
-import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ def config_folder() -> Path:
 
 def sanitize(path: Path) -> str:
     """The host works on JavaScript strings, so an emoji counts as two characters."""
-    real = unicodedata.normalize("NFC", os.path.realpath(path)).encode("utf-16-le", "surrogatepass")
+    real = os.path.realpath(path).encode("utf-16-le", "surrogatepass")
     units = [unit for (unit,) in struct.iter_unpack("<H", real)]
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= LONGEST_NAME:

@@ -62,7 +62,8 @@ def consult(
             rejected=rejected,
             expects=expects,
         )
-        if reply.warning and (yield from ask(run, ticket, "warning", label=label, reply=reply)).choice == "again":
+        gate = "unreviewed" if reply.unreviewed else "warning"
+        if reply.warning and (yield from ask(run, ticket, gate, label=label, reply=reply)).choice == "again":
             continue
         if not reply.failure and not reply.errors:
             break

@@ -1,0 +1,65 @@
+"""Timing whole processes, and getting a run into the state that is to be timed."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from bench import jobs
+from sadd import plugin
+from sadd.engine.records import Reply
+from sadd.runs import lifecycle, view
+from sadd.runs.session import Session
+from stage import shop
+from stage.cast import Cast
+
+LAUNCH = [str(plugin.LAUNCHER)]
+_PEAK = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+
+
+def seconds(
+    command: Sequence[str], cwd: Path, typed: str = "", before: Callable[[], object] = lambda: None, runs: int = 9
+) -> float:
+    """The median. `before` sets the scene for each run, and is not timed."""
+    taken = []
+    for _ in range(runs):
+        before()
+        began = time.perf_counter()
+        done = subprocess.run(
+            command, cwd=cwd, input=typed.encode(), capture_output=True, check=False, env=_environment()
+        )
+        taken.append(time.perf_counter() - began)
+        if done.returncode not in (0, 3):
+            raise SystemExit(f"{command} exited {done.returncode}: {(done.stderr or done.stdout)[-500:]!r}")
+    return statistics.median(taken)
+
+
+def megabytes(command: Sequence[str], cwd: Path) -> float:
+    # Through a small process, since a child starts out with its parent's high-water mark.
+    peak = subprocess.run([sys.executable, "-c", _PEAK, *command], cwd=cwd, capture_output=True, check=True).stdout
+    return int(peak) / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def _environment() -> dict[str, str]:
+    return {name: value for name, value in (os.environ | shop.GIT_ENV).items() if name != "PYTHONPATH"}
+
+
+def run_until(project: Path, cast: Cast, ticket: str) -> Session:
+    """Play /do-in-steps in this process until `ticket` is open, or the run ends."""
+    session = lifecycle.start("do-in-steps", jobs.TASK, cwd=project)
+    state = session.advance()
+    while state.actions and all(action.ticket != ticket for action in state.actions):
+        action = view.describe(state.run, state.actions[0])
+        act = cast.play(action["role"], action["prompt"])
+        shop.write(project, act.writes)
+        state = session.submit(action["ticket"], lambda _: Reply(act.text))
+    return session
+
+
+def rewinder(path: Path) -> Callable[[], int]:
+    """Puts the file back as it is now."""
+    content = path.read_bytes()
+    return lambda: path.write_bytes(content)

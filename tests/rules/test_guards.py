@@ -1,0 +1,50 @@
+import json
+import subprocess
+
+import msgspec
+import pytest
+
+from sadd.rules.guards import guards
+
+DENIED = [
+    "git commit -am x",
+    "git add .",
+    "cd sub && git stash",
+    "git stash pop",
+    "make; git reset --hard",
+    'git -C "my dir" -c a=b checkout HEAD~1',
+    "GIT_DIR=x /usr/bin/git clean -fd",
+    "ls\ngit restore a.py",
+    "echo $(git push)",
+    "if true; then git switch main; fi",
+    "sadd submit step-1/judge-1 < mine.md",
+    '"/My Plugins/p/helpers/launch" undo --yes',
+    "echo x > .ai-pir-runs/r/journal.jsonl",
+    "rm -rf .ai-pir-runs",
+]
+ALLOWED = [
+    "git status",
+    "git diff HEAD -- a.py",
+    "git log --grep commit",
+    "git stash list",
+    "git merge-base a b",
+    "git show HEAD:a.py",
+    'grep -r "git commit" docs',
+    "cat .ai-pir-runs/r/steps.md",
+    "sadd status",
+]
+
+
+def denied_in_javascript(commands, **options):
+    """The mod applies the patterns, so JavaScript's reading of them is the one that counts."""
+    script = """const [guards, commands] = JSON.parse(require('fs').readFileSync(0))
+    console.log(JSON.stringify(commands.filter(it =>
+      guards.some(({tools, pattern}) => tools.includes('Bash') && new RegExp(pattern).test(it)))))"""
+    data = msgspec.json.encode([guards(**options), commands])
+    return json.loads(subprocess.run(["node", "-e", script], input=data, capture_output=True, check=True).stdout)
+
+
+@pytest.mark.parametrize("git_allowed", [False, True])
+def test_only_plain_state_changes_are_denied(git_allowed):
+    expected = DENIED[10:] if git_allowed else DENIED
+    assert denied_in_javascript(DENIED + ALLOWED, git_allowed=git_allowed) == expected

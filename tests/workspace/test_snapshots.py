@@ -1,0 +1,109 @@
+import os
+import random
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from playing import sadd, tree
+from sadd.errors import SaddError
+from sadd.workspace import capture, snapshots
+from sadd.workspace.restore import revert
+from sadd.workspace.snapshots import Store
+from stage.shop import shell
+
+NAMES = ["a", "b.py", "d/a", "d/e/f", "d", "sp ace", "設計.md", "q\"'", "-x", "*", "new\nline"]
+
+
+def disturb(root, chance):
+    path = root / chance.choice(NAMES)
+    action = chance.choice(["write", "write", "delete", "chmod", "link"])
+    for parent in reversed(path.relative_to(root).parents[:-1]):
+        if (root / parent).is_symlink() or (root / parent).is_file():
+            (root / parent).unlink()
+    if action == "chmod" and path.is_file() and not path.is_symlink():
+        path.chmod(path.stat().st_mode ^ 0o111)
+        return
+    shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+    if action != "delete":
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(chance.choice("ad")) if action == "link" else path.write_bytes(
+            chance.choice([b"1\r\n", b"2\n\0"])
+        )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_changes_agree_with_a_naive_walk_and_can_be_reverted(tmp_path, seed):
+    chance, root = random.Random(seed), (tmp_path / "p").resolve()
+    root.mkdir()
+    if seed % 3:
+        shell(root, "git init -q .; git config core.autocrlf true")
+    store = Store(root)
+    for _ in range(5):
+        before, walked = store.take(), tree(root)
+        for _ in range(chance.randrange(1, 7)):
+            disturb(root, chance)
+            if seed % 3 and chance.random() < 0.3:
+                shell(root, "git add -A 2>&1; git commit -qm x --allow-empty" if seed % 2 else "git add -A 2>&1")
+        now, changes = tree(root), store.changes(before, store.take())
+        assert {it.path for it in changes} == {name for name in walked | now if walked.get(name) != now.get(name)}
+        if chance.random() < 0.5:
+            assert revert(store, changes, before) == []
+            assert tree(root) == walked
+
+
+def test_exact_bytes_are_kept_and_the_repository_is_untouched(repo):
+    shell(
+        repo,
+        """printf '* text=auto ident filter=shout\\n' > .gitattributes; printf 'no newline' >> .gitignore
+        git config filter.shout.clean 'touch filtered; tr a-z A-Z'; git config core.autocrlf true
+        git config core.fsmonitor 'touch monitored'; printf 'one\\r\\n$Id: x $\\n' > mixed.txt""",
+    )
+    own, ignore = tree(repo / ".git"), (repo / ".gitignore").read_bytes()
+    store = Store(repo)
+    entries = store.objects.entries(store.take().tree)
+    assert store.objects.contents([entries["mixed.txt"]]) == [b"one\r\n$Id: x $\n"]
+    assert (tree(repo / ".git"), (repo / ".gitignore").read_bytes()) == (own, ignore)
+    assert not {"filtered", "monitored"} & set(os.listdir(repo))
+    assert "ai-pir" not in shell(repo, "git status --short")
+
+
+def test_a_large_file_is_fingerprinted_and_not_stored(repo, monkeypatch):
+    monkeypatch.setattr(capture, "LARGEST_STORED", 1000)
+    (repo / "big").write_bytes(b"a" * 2000)
+    store = Store(repo)
+    before = store.take()
+    (repo / "big").touch()
+    assert store.changes(before, store.take()) == []
+    (repo / "big").write_bytes(b"b" * 2000)
+    changes = store.changes(before, store.take())
+    assert (before.fingerprinted, revert(store, changes, before)) == (["big"], ["big"])
+    assert (repo / "big").read_bytes() == b"b" * 2000
+
+
+def test_the_store_does_not_grow_without_bound(repo, monkeypatch):
+    monkeypatch.setattr(snapshots, "KEPT_LOOSE", 3)
+    monkeypatch.setattr(snapshots, "TIDY_EVERY", 5)
+    store, taken = Store(repo), []
+    (repo / ".ai-pir-runs/a-run").mkdir(parents=True)
+    pinned = store.take("a-run")
+    for _ in range(24):
+        (repo / "cart.py").write_bytes(os.urandom(100_000))
+        taken.append(store.take())
+    assert sum(path.stat().st_size for path in store.folder.glob("objects/*/*")) < 900_000
+    assert len(store.changes(store.load(taken[-3].id), taken[-1])) == 1
+    assert b"def total" in store.objects.contents([store.objects.entries(pinned.tree)["cart.py"]])[0]
+    with pytest.raises(SaddError, match="is not in"):
+        store.load(taken[0].id)
+
+
+def test_snapshots_at_the_same_time_all_succeed(repo):
+    with ThreadPoolExecutor(6) as pool:
+        ids = list(pool.map(lambda _: sadd("snapshot").stdout.strip(), range(6)))
+    assert len({Store(repo).load(name).tree for name in ids}) == 1
+
+
+def test_a_store_that_came_with_a_clone_is_refused(repo):
+    Store(repo).take()
+    shell(repo, "git add -f .ai-pir-runs/store/HEAD")
+    assert "is committed to this repository" in sadd("snapshot").stderr
