@@ -1,9 +1,9 @@
 """Requests, bytes and waiting, counted at the scripted server with the real Claude Code under `claude -p`."""
 
 import json
-import os
 import re
 import statistics
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import count, pairwise
 from pathlib import Path
@@ -33,6 +33,10 @@ def serial(requests: Sequence[Request]) -> int:
     return length
 
 
+def _shared(one: bytes, other: bytes) -> int:
+    return bisect_left(range(1, len(one) + 1), True, key=lambda size: one[:size] != other[:size])
+
+
 def uncached(requests: Sequence[Request]) -> int:
     """The bytes after the longest prefix that an earlier request to the same model shares."""
     seen: dict[str, list[bytes]] = {}
@@ -43,7 +47,7 @@ def uncached(requests: Sequence[Request]) -> int:
         # Neither the cache marks nor the billing header are part of what is cached.
         data = re.sub(r',"cache_control":\{[^}]*\}|x-anthropic-billing-header:[^"]*', "", text).encode()
         earlier = seen.setdefault(request.body["model"], [])
-        total += len(data) - max((len(os.path.commonprefix([data, other])) for other in earlier[-12:]), default=0)
+        total += len(data) - max((_shared(data, other) for other in earlier[-12:]), default=0)
         earlier.append(data)
     return total
 

@@ -202,8 +202,8 @@ function workflowOf(skill) {
   return SKILLS.find(name => skill === `sadd:${name}` || skill === name)
 }
 
-/** @type {import('claude-code').Register} */
-export const register = on => {
+/** @param {import('claude-code').On} on */
+export function register(on) {
   on('session.start', async ($, e, next) => {
     isInteractive = e.isInteractive
     const started = await next(e)
@@ -281,19 +281,20 @@ export const register = on => {
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => {
     if (!board) return next(e)
     const { Box, Text } = $.ui.resolve(e)
-    const line = (/** @type {any[]} */ ...parts) => h(Text, { wrap: 'truncate' }, ...parts)
+    const line = (/** @type {import('claude-code').RenderElement[]} */ ...children) => Text({ wrap: 'truncate', children })
+    const aside = (/** @type {string} */ text) => Text({ dimColor: true, children: `  ${text}` })
     const rows = /** @type {Order[]} */ (board.rows).map(({ state, label, detail }) => {
       const [mark, color] = MARKS[state] ?? []
-      const name = h(Text, { bold: state === 'active', dimColor: state === 'todo' }, label)
-      return line(h(Text, { color }, ` ${mark} `), name, h(Text, { dimColor: true }, `  ${detail}`))
+      const name = Text({ bold: state === 'active', dimColor: state === 'todo', children: label })
+      return line(Text({ color, children: ` ${mark} ` }), name, aside(detail))
     })
-    const title = line(h(Text, { bold: true, color: 'claude' }, board.title), h(Text, { dimColor: true }, `  ${board.facts}`))
-    return h(Box, { flexDirection: 'column', marginTop: 1 }, title, ...rows)
+    const title = line(Text({ bold: true, color: 'claude', children: board.title }), aside(board.facts))
+    return Box({ flexDirection: 'column', marginTop: 1, children: [title, ...rows] })
   })
 
   on('ui.render', { plugin: 'sadd', component: 'markdown' }, ($, e) => {
     const { Box, Markdown } = $.ui.resolve(e)
     const text = String(e.props.text).replace(/[\0-\x08\x0b-\x1f\x7f-\x9f]/g, '')
-    return h(Box, { marginTop: 1, paddingLeft: 2 }, h(Markdown, { text }))
+    return Box({ marginTop: 1, paddingLeft: 2, children: Markdown({ text }) })
   })
 }

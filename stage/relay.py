@@ -8,7 +8,8 @@ from stage.server import Json, Request, call, say, texts
 Turns = Generator[list[Json], Request, None]
 _FENCED = r"(?P<ticks>`{3,})\n(?P<text>.*?)\n(?P=ticks)\n"
 _AGENT = re.compile(
-    r"^AGENT (?P<ticket>\S+)[^\n]*\nsubagent_type: (?P<agent>\S+)\nmodel: (?P<model>\S+)\ndescription: (?P<label>[^\n]+)\n"
+    r"^AGENT (?P<ticket>\S+)[^\n]*\nsubagent_type: (?P<agent>\S+)\nmodel: (?P<model>\S+)\n"
+    r"description: (?P<label>[^\n]+)\n"
     rf"save its final message to: (?P<file>[^\n]+)\nprompt:\n{_FENCED}",
     re.MULTILINE | re.DOTALL,
 )

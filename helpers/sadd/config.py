@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from sadd import roles
 from sadd.errors import SaddError, unknown
+from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.shapes import InvalidReplyError
 from sadd.roles import Model
@@ -18,7 +19,7 @@ from sadd.workspace import files, host
 
 LARGEST_RULES = 4096
 LARGEST_REVIEWER = 16384
-SAFE_NAME = re.compile(r"\w[\w-]{0,59}")
+SAFE_NAME = pattern(r"\w[\w-]{0,59}")
 
 
 class Config(Struct, kw_only=True):

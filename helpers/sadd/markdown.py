@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
+from sadd.patterns import pattern
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t　]+(.*)")
-_FENCE = re.compile(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)")
-_NUMBERING = re.compile(r"^\W*(?:\d+(?:[.-]\d+)*[.)]?\s+)?")
+_HEADING = pattern(r" {0,3}(#{1,6})[ \t　]+(.*)")
+_FENCE = pattern(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)")
+_NUMBERING = pattern(r"^\W*(?:\d+(?:[.-]\d+)*[.)]?\s+)?")
 
 
 @dataclass

@@ -1,9 +1,8 @@
-"""Every role, declared once. Its agent file, its brief's format section and its validator follow from this."""
+"""Every agent, declared once. Each workflow's `cast.py` gives them their briefs and reply types."""
 
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
-from sadd.replies import pir2, retro, steps
 from sadd.replies.shapes import Shape
 
 S = TypeVar("S", bound=Shape)
@@ -60,32 +59,5 @@ AGENTS = {
     )
 }
 NAMES = (*AGENTS, "integration")
-
-STEP_PLANNER = Role(AGENTS["step-planner"], "steps/plan", steps.Plan)
-REPLANNER = Role(AGENTS["step-planner"], "steps/replan", steps.Replan)
-META_JUDGE = Role(AGENTS["meta-judge"], "steps/specify", steps.Rubric)
-STEP_IMPLEMENTER = Role(AGENTS["implementer"], "steps/implement", steps.Handoff)
-JUDGE = Role(AGENTS["judge"], "steps/judge", steps.Findings)
-INTEGRATION = Role(AGENTS["judge"], "steps/integration", steps.IntegrationFindings, alias="integration")
-CLARIFIER = Role(AGENTS["explorer"], "steps/clarify", steps.Clarification)
-
-TRIAGE = Role(AGENTS["triage"], "pir2/triage", pir2.Triage)
-EXPLORER = Role(AGENTS["explorer"], "pir2/explore", pir2.Explored)
-TECH_VALIDATOR = Role(AGENTS["tech-validator"], "pir2/validate", pir2.TechChoice)
-PLANNER = Role(AGENTS["planner"], "pir2/plan", pir2.Blueprint)
-IMPLEMENTER = Role(AGENTS["implementer"], "pir2/implement", pir2.Implementation)
-REVIEWER = Role(AGENTS["reviewer"], "pir2/review", pir2.Review)
-REFACTOR_ADVISOR = Role(AGENTS["refactor-advisor"], "pir2/refactor", pir2.Refactoring)
-TESTER = Role(AGENTS["tester"], "pir2/test", pir2.Tested)
-WALKTHROUGH = Role(AGENTS["walkthrough"], "pir2/walkthrough", pir2.Walkthrough)
-FEEDBACK_CHECKER = Role(AGENTS["checker"], "pir2/check-feedback", pir2.FeedbackCheck)
-READING_CHECKER = Role(AGENTS["checker"], "pir2/check-reading", pir2.Reading)
-SEAM_CHECKER = Role(AGENTS["checker"], "pir2/check-seams", pir2.SeamCheck)
-SPLIT_CHECKER = Role(AGENTS["checker"], "pir2/check-split", pir2.SplitCheck)
-
-RETROSPECTOR = Role(AGENTS["retrospector"], "retro/retrospect", retro.Retrospective)
-META_RETROSPECTOR = Role(AGENTS["meta-retrospector"], "retro/meta", retro.MetaReview)
-DREAMER = Role(AGENTS["meta-retrospector"], "retro/dream", retro.Dream)
-
 REVIEWERS = ("correctness", "consistency", "quality", "security", "architecture")
 FIDELITY_REVIEWER = "reference-fidelity"

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING
 
 from sadd import plugin
 from sadd.errors import SaddError
+from sadd.patterns import pattern
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MARKUP = re.compile(r"(`[^`|]+`)|[\\`*\[\]<>|]|(?<!\w)_|_(?!\w)")
+_ESCAPES = pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MARKUP = pattern(r"(`[^`|]+`)|[\\`*\[\]<>|]|(?<!\w)_|_(?!\w)")
 
 
 def render(template: str, /, **values: object) -> str:

@@ -146,9 +146,7 @@ def test_a_brief_holds_nothing_that_a_read_rule_denies(stage, repo):
 def test_an_installed_specialist_is_offered_and_launched(stage, repo):
     shop.write(
         repo,
-        {
-            ".claude/agents/developer.md": "---\nname: developer\ndescription: Builds\n---\nYou are the team's developer."
-        },
+        {".claude/agents/developer.md": "---\nname: developer\ndescription: Builds\n---\nthe team's developer"},
     )
     host, server = stage({"step-planner": replies.plan([replies.step(1, agent="developer")])})
     assert host.print(GO).returncode == 0

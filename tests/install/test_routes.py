@@ -108,8 +108,6 @@ def test_runs_stored_in_format_1_still_open_and_resume(tmp_path, monkeypatch, na
     assert sadd_json("status", "--run", finished)["status"] == "passed"
     assert "+VERSION = 1" in sadd_json("report", "--run", finished)["diff"]
 
-    # The stored run keeps its logs in a folder of the machine that made it.
-    monkeypatch.setattr("sadd.workflows.pir2.closing._write_logs", lambda job: None)
     sadd("resume", "--json")
     run = Play(Session.open(), Cast()).go()
     remaining = {"do-in-steps": ["judge", "integration"], "pir2": ["reviewer"] * 3 + ["refactor-advisor", "tester"]}[

@@ -20,7 +20,8 @@ def proposing(**proposal):
 
 
 def known(projects="/elsewhere", count=1, status="観察中", more=""):
-    entry = f"## Missed boundary\n- 出現プロジェクト: {projects}\n- 出現回数: {count}\n- ステータス: {status}\nMy own note.\n"
+    entry = f"## Missed boundary\n- 出現プロジェクト: {projects}\n- 出現回数: {count}\n"
+    entry += f"- ステータス: {status}\nMy own note.\n"
     shop.write(registry.path().parent, {registry.path().name: f"# Registry\n\n{entry}{more}"})
 
 
@@ -35,7 +36,8 @@ def test_the_memory_log_has_its_fixed_line(repo):
         (host.memory_folder(repo, repo) / "pir_skill_log.md")
         .read_text()
         .startswith(
-            "## Add a discount code — Amounts are cents.\n- 使用モデル: explorer=haiku×1, planner=opus, implementer=sonnet, "
+            "## Add a discount code — Amounts are cents.\n"
+            "- 使用モデル: explorer=haiku×1, planner=opus, implementer=sonnet, "
             "reviewer=sonnet×5, tester=sonnet, retrospector=sonnet / REPLAN=0 / INNER_LOOP=0 / OUTER_LOOP=0\n"
         )
     )

@@ -10,9 +10,14 @@ from sadd.replies.describe import describe
 from sadd.replies.parse import parse
 from sadd.replies.pir2 import Blueprint, Implementation, Refactoring, Review
 from sadd.replies.shapes import InvalidReplyError, is_nothing
+from sadd.workflows.pir2 import cast as pir2_cast
+from sadd.workflows.retro import cast as retro_cast
+from sadd.workflows.steps import cast as steps_cast
 from stage import replies
 
-ROLES = [role for role in vars(roles).values() if isinstance(role, roles.Role)]
+ROLES = [
+    role for cast in (steps_cast, pir2_cast, retro_cast) for role in vars(cast).values() if isinstance(role, roles.Role)
+]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,7 @@ def test_a_high_finding_fails_a_review_that_says_pass(findings):
         "## Verdict: ✅ PASS\n### Findings\n- なし",
         "```markdown\nVERDICT: PASS\n\n### Findings\nnone\n```",
         "VERDICT: PASS\n### Findings\nnone\n### Checked\n```\nVERDICT: FAIL\n### Findings\n- [High] x\n```",
-        "VERDICT: PASS\n### Findings\n- [Low] `a.py:1` — high memory use is unlikely\n### Outside the remit\n- [High] x",
+        "VERDICT: PASS\n### Findings\n- [Low] `a.py:1` — high use is unlikely\n### Outside the remit\n- [High] x",
     ],
 )
 def test_passing_reviews(text):

@@ -100,7 +100,8 @@ def test_reports_are_kept_for_each_attempt_and_a_used_name_is_not_reused(repo):
         (reports / "discount-step-1-attempt-1.md")
         .read_text()
         .startswith(
-            "---\nVERDICT: FAIL\nSCORE: 2.5/5.0\nISSUES:\n  - [High] The rate is taken twice.\nIMPROVEMENTS:\n  - None\n---\n"
+            "---\nVERDICT: FAIL\nSCORE: 2.5/5.0\nISSUES:\n"
+            "  - [High] The rate is taken twice.\nIMPROVEMENTS:\n  - None\n---\n"
         )
     )
     again = Act(replies.handoff(["b.py"]), {"b.py": "x"})

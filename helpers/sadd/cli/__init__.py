@@ -1,5 +1,7 @@
 """The `sadd` command, and the one place where expected errors become messages."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -59,6 +61,9 @@ def sadd() -> None:
 
 
 def main() -> None:
+    # A command is short, and most of what it allocates is modules. Collecting those, above all at exit, is wasted.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         sadd(prog_name="sadd")
     except (SaddError, OSError) as error:

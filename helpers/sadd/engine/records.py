@@ -19,7 +19,6 @@ class Start(Struct, kw_only=True):
     settings: Settings
     # Relative to the root, so that a project can move.
     cwd: str
-    memory: str
     day: str
     conversation: str = ""
 

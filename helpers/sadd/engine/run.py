@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from sadd.engine.records import Moment
 from sadd.engine.requests import Fact, Flow
 from sadd.engine.timeline import Timeline
 from sadd.rules.language import is_japanese
-from sadd.workspace import files
+from sadd.workspace import files, host
 from sadd.workspace.snapshots import Store
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ class Run:
         self.timeline = Timeline(journal, self.store)
         self.start = self.ledger.start
         self.task, self.settings = self.start.task, self.start.settings
-        self.cwd, self.memory = root / self.start.cwd, Path(self.start.memory)
+        self.cwd = root / self.start.cwd
         self.day = self.start.day
         self.japanese = is_japanese(self.task, self.settings.language)
         self.git_allowed = False
@@ -39,6 +40,10 @@ class Run:
         # Files that the user says have no bearing on a verdict.
         self.unwatched: set[str] = set()
         self._uses: Counter[str] = Counter()
+
+    @cached_property
+    def memory(self) -> Path:
+        return host.memory_folder(self.root, self.cwd)
 
     @property
     def now(self) -> Moment:

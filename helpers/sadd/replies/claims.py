@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sadd.patterns import pattern
 from sadd.replies.sections import Document, Part
 from sadd.replies.shapes import Marker, Section, is_nothing
 from sadd.workspace.completion import Claim, expand_braces
@@ -11,28 +12,26 @@ _STATUS = (
     r"new|add(?:ed)?|creat(?:e|ed)|modif(?:y|ied)|updat(?:e|ed)|edit(?:ed)?|chang(?:e|ed)|delet(?:e|ed)|remov(?:e|ed)"
     r"|renam(?:e|ed)|mov(?:e|ed)|rewr(?:ote|itten)|fixed|新規(?:作成)?|追加|作成|変更|修正|更新|削除"
 )
-_LEAD = re.compile(
+_LEAD = pattern(
     rf"(?:[^\w\s`*\[(./~\"'@$+-]+\s+|\[[ x]\]\s+|(?-i:[AMDR])\s+(?=\S*[./])"
     rf"|[*_\[(]*(?:(?:{_STATUS})(?: files?)?|files?(?=\W*:))(?![\w./-])[*_\])]*\s*(?:[:：—–-][*_]*)?\s*)",
     re.IGNORECASE,
 )
-_NAME = re.compile(
+_NAME = pattern(
     r"[*_]*\[?(?P<ticks>`+) ?(?P<code>.+?) ?(?P=ticks)(?:\]\([^)]*\))?[*_]*"
     r"|\[(?P<link>[^\]]+)\]\([^)]*\)"
     r"|\*\*(?P<bold>[^*]+?):?\*\*"
     r"|[\"“'](?P<quoted>[^\"”']+)[\"”'](?!\w)"
     r"|(?P<bare>[^\s、（：—]+)"
 )
-_JOINER = re.compile(
+_JOINER = pattern(
     rf"(?:\s*\((?:{_STATUS})\))?(?:\s*[,、]\s*(?:and\s+)?|\s+(?:and|&|\+|/|と)\s+|\s*(?P<arrow>→|->|=>)\s*)",
     re.IGNORECASE,
 )
-_DESCRIPTION = re.compile(r"\s+[-–]{1,2}\s|\s*[—（：]|:\s|\s\((?!\d+\))|\t|$")
-_LOOKS_LIKE_PATH = re.compile(r"(?!(?:e\.g|i\.e|n/a|and/or)$)(?:.*\.[A-Za-z]\w*(?:[:#].*)?|.*/.*)", re.IGNORECASE)
-_DELETED = re.compile(r"\b(?:deleted?|removed?)\b|削除", re.IGNORECASE)
-_UNCHANGED = re.compile(
-    r"\W*(?:unchanged|not (?:changed|modified)|no changes?(?: needed)?|変更なし)\W*$", re.IGNORECASE
-)
+_DESCRIPTION = pattern(r"\s+[-–]{1,2}\s|\s*[—（：]|:\s|\s\((?!\d+\))|\t|$")
+_LOOKS_LIKE_PATH = pattern(r"(?!(?:e\.g|i\.e|n/a|and/or)$)(?:.*\.[A-Za-z]\w*(?:[:#].*)?|.*/.*)", re.IGNORECASE)
+_DELETED = pattern(r"\b(?:deleted?|removed?)\b|削除", re.IGNORECASE)
+_UNCHANGED = pattern(r"\W*(?:unchanged|not (?:changed|modified)|no changes?(?: needed)?|変更なし)\W*$", re.IGNORECASE)
 
 
 def read_claims(part: Part) -> list[Claim]:

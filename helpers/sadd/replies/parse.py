@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from sadd import markdown
+from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.sections import Document
 from sadd.replies.shapes import (
@@ -21,7 +22,7 @@ from sadd.replies.shapes import (
 )
 
 S = TypeVar("S", bound=Shape)
-_OPENING = re.compile(r"([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*")
+_OPENING = pattern(r"([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*")
 
 
 def parse(text: str, shape: type[S]) -> S:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, cast
 
 from msgspec import Struct
 
+from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.sections import Part
 from sadd.replies.shapes import InvalidReplyError, is_nothing
@@ -15,15 +16,13 @@ Severity = Literal["Critical", "High", "Medium", "Low"]
 Depth = Literal["haiku", "sonnet", "opus"]
 
 _LEVELS = r"(critical|high|medium|low)"
-_SEVERITY = re.compile(
+_SEVERITY = pattern(
     rf"[\[【(]\W*{_LEVELS}\W*[\]】)]|^[\W\d]*{_LEVELS}(?![\w-])|(?:severity|重大度|重要度)\W+{_LEVELS}|\t\W*{_LEVELS}\W*\t",
     re.IGNORECASE,
 )
-_PLACE = re.compile(r"`([^`\s:]+)(?::[^`]*)`|`([^`\s]+\.\w+)`|([\w./-]+\.\w+):\d+")
-_OPTION = re.compile(
-    r"(?:^[\s*#>+-]*(?:Option |案)?[(（]?([A-H])[)）:.]|[(（]([A-H])[)）])[*:]*\s+(?=\S)", re.MULTILINE
-)
-_RECOMMENDS = re.compile(r"(?i:recommend(?:ation|ed)?|推奨案?)(?i:[\W_]|option|is|は|案){1,20}?([A-H])(?![A-Za-z])")
+_PLACE = pattern(r"`([^`\s:]+)(?::[^`]*)`|`([^`\s]+\.\w+)`|([\w./-]+\.\w+):\d+")
+_OPTION = pattern(r"(?:^[\s*#>+-]*(?:Option |案)?[(（]?([A-H])[)）:.]|[(（]([A-H])[)）])[*:]*\s+(?=\S)", re.MULTILINE)
+_RECOMMENDS = pattern(r"(?i:recommend(?:ation|ed)?|推奨案?)(?i:[\W_]|option|is|は|案){1,20}?([A-H])(?![A-Za-z])")
 
 
 class Topic(Struct):

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from sadd import markdown
 from sadd.markdown import Block
+from sadd.patterns import pattern
 from sadd.replies.shapes import is_nothing
 
-_WRAPPED = re.compile(r"^(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
-_BARE_FENCE = re.compile(r"(`{3,})\w*[ \t]*\n(.*)\n\1", re.DOTALL)
-_LABEL = re.compile(r"(?:#{1,6} *|\*\*|__)?([^\s*#:：-][^*:：]{1,40}?)(?:\*\*|__)?(?:[:：](?:\*\*|__)?(.*))?")
-_MARKER = re.compile(r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*[:：](?:[*_`]+(?=\s|$))?(.*)")
+_WRAPPED = pattern(r"^(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
+_BARE_FENCE = pattern(r"(`{3,})\w*[ \t]*\n(.*)\n\1", re.DOTALL)
+_LABEL = pattern(r"(?:#{1,6} *|\*\*|__)?([^\s*#:：-][^*:：]{1,40}?)(?:\*\*|__)?(?:[:：](?:\*\*|__)?(.*))?")
+_MARKER = pattern(r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*[:：](?:[*_`]+(?=\s|$))?(.*)")
 _ANY_CASE = ("VERDICT", "PROPOSALS")
 
 

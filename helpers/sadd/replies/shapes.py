@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Annotated, Any, Union, get_args, get_origin, g
 import msgspec
 from msgspec import Struct
 
+from sadd.patterns import pattern
+
 if TYPE_CHECKING:
     from sadd.replies.sections import Part
 
 LARGEST_REPLY = 1_000_000
 
-_NOTHING = re.compile(
+_NOTHING = pattern(
     r"[\W_]*(?:(?:none|n/?a|nothing|null|nil|なし|無し|特になし|該当なし|ありません"
     r"|no (?:\w+ )?(?:issues?|findings?|items?|changes?|files?|problems?|proposals?|deviations?|conflicts?))"
     r"(?: (?:were |was |is |are )?(?:found|needed|identified|required|noted|changed|modified|remaining|to report))?"
     r"(?:[*_`)）\]]*\s*(?:[.。:;(（—–]|- )(?P<remark>.*)|[\W_]*))?",
     re.IGNORECASE | re.DOTALL,
 )
-_CAVEAT = re.compile(
-    r"\b(?:but|however|except|although|though)\b|ただし|しかし|\n\s*(?:[-*+|#\[]|\d+\.)", re.IGNORECASE
-)
-_FILE_EXTENSION = re.compile(r"\W*\w+\.\w")
+_CAVEAT = pattern(r"\b(?:but|however|except|although|though)\b|ただし|しかし|\n\s*(?:[-*+|#\[]|\d+\.)", re.IGNORECASE)
+_FILE_EXTENSION = pattern(r"\W*\w+\.\w")
 
 
 class InvalidReplyError(Exception):

@@ -5,14 +5,15 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
+from sadd.patterns import pattern
 from sadd.replies.shapes import InvalidReplyError, fields, is_nothing, is_struct, without_none
 
 T = TypeVar("T")
 DEEPEST = 50
 
-_PLAIN_VALUE = re.compile(r"(\s*(?:- +)?[\w-]+: +|\s*- +(?![\w-]+:(?: |$)))(\S.*?)\s*")
-_WELL_QUOTED = re.compile(r"""(?:"(?:[^"\\]|\\["\\/nt])*"|'(?:[^']|'')*'|[\[{].*|[|>][+-]?\d?)\s*(?:#.*)?""")
-_NUMBER = re.compile(r"\W*?(-?\d*\.?\d+(?:e-?\d+)?)\s*(?:/\s*5(?:\.0)?|out of 5)?\s*(%)?\W*?(?:[(—–].*|- .*)?", re.S)
+_PLAIN_VALUE = pattern(r"(\s*(?:- +)?[\w-]+: +|\s*- +(?![\w-]+:(?: |$)))(\S.*?)\s*")
+_WELL_QUOTED = pattern(r"""(?:"(?:[^"\\]|\\["\\/nt])*"|'(?:[^']|'')*'|[\[{].*|[|>][+-]?\d?)\s*(?:#.*)?""")
+_NUMBER = pattern(r"\W*?(-?\d*\.?\d+(?:e-?\d+)?)\s*(?:/\s*5(?:\.0)?|out of 5)?\s*(%)?\W*?(?:[(—–].*|- .*)?", re.S)
 _WORDS = {"true": "yes", "false": "no", "y": "yes", "n": "no", "on": "yes", "off": "no", "critical": "high"}
 
 

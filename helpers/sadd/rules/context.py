@@ -1,13 +1,14 @@
 """What earlier steps tell later ones, within hard word budgets."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+
+from sadd.patterns import pattern
 
 PER_STEP = 200
 IN_TOTAL = 500
 # Thai, Lao, Myanmar, Khmer, kana, Han and their punctuation.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f]")
+_UNSPACED = pattern("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f]")
 
 
 @dataclass

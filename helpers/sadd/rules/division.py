@@ -1,6 +1,5 @@
 """When work may be divided among agents that edit one tree at the same time."""
 
-import fnmatch
 import posixpath
 import re
 from collections.abc import Sequence
@@ -8,25 +7,11 @@ from itertools import combinations
 
 from sadd.replies.pir2 import Shard, Unit
 from sadd.replies.readers import Finding, Topic
+from sadd.rules.places import overlap
 
 MOST_SHARDS = 3
 MOST_FIX_SHARDS = 5
 MOST_EXPLORERS = 3
-
-
-def covers(pattern: str, path: str) -> bool:
-    place = posixpath.normpath(pattern.strip("` "))
-    return place in (".", path) or path.startswith(place + "/") or fnmatch.fnmatch(path, place.replace("**/", "*"))
-
-
-def overlap(first: Sequence[str], second: Sequence[str]) -> bool:
-    """A pattern counts as everything under its fixed beginning."""
-    ours, theirs = ([_fixed_part(path) for path in paths] for paths in (first, second))
-    return any(covers(one, other) or covers(other, one) for one in ours for other in theirs)
-
-
-def _fixed_part(pattern: str) -> str:
-    return posixpath.normpath(re.sub(r"[^/]*[*?].*", "", pattern.strip("` ")))
 
 
 def shard_problem(shards: Sequence[Shard]) -> str:

@@ -3,10 +3,12 @@
 import re
 from typing import Literal
 
-_RESUME = re.compile(
+from sadd.patterns import pattern
+
+_RESUME = pattern(
     r"引き?継[いぎ]|(?<!手)続き|(?<![a-z0-9_-])(?:resume|handoff|carry\s+on)(?![a-z0-9_-])", re.IGNORECASE
 )
-_FILLER = re.compile(
+_FILLER = pattern(
     r"\b(?:please|pls|the|my|our|a|from|with|and|last|previous|prior|earlier|work|task|run|session|time|it|now|just"
     r"|where|we|you|i|left|off|let'?s|continue|go|ahead|ok|okay|md)\b"
     r"|前回|さっき|昨日|作業|タスク|お願い|おねがい|ください|下さい|します|いたします|よろしく|再開|続け|進め|やって|から|して"

@@ -4,36 +4,38 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-_TEST_FILE = re.compile(
+from sadd.patterns import pattern
+
+_TEST_FILE = pattern(
     r"(?:^|/)(?:tests?|__tests__|spec|e2e)/|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$"
     r"|_test\.(?:py|go)$|\.(?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)test\.[cm]?[jt]s$|\.rs$"
 )
-_RUNNER_FILE = re.compile(
+_RUNNER_FILE = pattern(
     r"(?:^|/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml"
     r"|noxfile\.py|conftest\.py|[^/]*\.sh|Taskfile\.ya?ml|\.gitlab-ci\.yml)$|^\.github/workflows/|^\.ci/"
 )
-_RUNNER_ONLY_FILE = re.compile(r"(?:^|/)(?:pytest\.ini|(?:jest|vitest|playwright|karma)\.conf[^/]*|\.mocharc[^/]*)$")
-_RUNS_TESTS = re.compile(
+_RUNNER_ONLY_FILE = pattern(r"(?:^|/)(?:pytest\.ini|(?:jest|vitest|playwright|karma)\.conf[^/]*|\.mocharc[^/]*)$")
+_RUNS_TESTS = pattern(
     r"\b(?:pytest|unittest|jest|vitest|mocha|(?:go|cargo|npm|yarn|pnpm|bun) (?:run )?test|nextest)\b"
     r"(?![\"']?\s*[:=<>~\[-])"
     r"|--test\b|\"test[\w:]*\"\s*:|^(?:test|check)[\w-]*\s*:|\b(?:addopts|testpaths|python_files|norecursedirs|autotests"
     r"|collect_ignore\w*|pytest_collection_modifyitems|testPathIgnorePatterns|testMatch)\b|^\s*(?:doc)?test\s*=\s*false"
 )
-_TEST = re.compile(
+_TEST = pattern(
     r"\bdef (test\w*)|\bfunc (?:\([^)]*\) )?((?:Test|Fuzz)\w*)|(#\[(?:\w+::)?test)\b"
     r"|(?<![\w.])[xf]?(?:it|test)(?:\.\w+)*\s*\(\s*[\"'`]([^\"'`]*)"
 )
-_SKIP = re.compile(
+_SKIP = pattern(
     r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail|importorskip)\(|@(?:unittest\.)?(?:skip|expectedFailure)"
     r"|\.skipTest\(|\bSkipTest\b|\b(?:it|test|describe|suite|context|t|this)\.(?:skip|only|todo|failing|fixme)(?:If)?\b"
     r"|(?<![\w.])(?:x(?:it|test|describe)|fit|fdescribe)\s*\(\s*[\"'`]|[{,]\s*(?:skip|todo|only):\s*(?!false)"
     r"|\b[tb]\.Skip(?:f|Now)?\(|^//go:build ignore|#\[(?:cfg_attr\(.*)?ignore"
 )
-_ASSERTION = re.compile(
+_ASSERTION = pattern(
     r"\bassert(?!\s*\(?\s*(?:True|true|1)\s*\)?;?\s*$)|\bexpect\s*\(|\.should\b|\bpytest\.raises"
     r"|\bt\.(?:Error|Fatal|Fail)|\brequire\.[A-Z]"
 )
-_COMMENT = re.compile(r"\s*(?:#(?!\[)|//(?!go:)|/\*|\* )")
+_COMMENT = pattern(r"\s*(?:#(?!\[)|//(?!go:)|/\*|\* )")
 
 
 def is_relevant(path: str) -> bool:
@@ -64,8 +66,8 @@ def _code(text: str | None) -> list[str]:
     return [line.strip() for line in (text or "").splitlines() if line.strip() and not _COMMENT.match(line)]
 
 
-def _count(pattern: re.Pattern[str], lines: list[str]) -> int:
-    return sum(bool(pattern.search(line[:1000])) for line in lines)
+def _count(expression: re.Pattern[str], lines: list[str]) -> int:
+    return sum(bool(expression.search(line[:1000])) for line in lines)
 
 
 def _tests(lines: list[str]) -> Counter[str]:

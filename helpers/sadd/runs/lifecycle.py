@@ -15,7 +15,7 @@ from sadd.engine.requests import Ask
 from sadd.errors import SaddError
 from sadd.rules.language import resume_intent
 from sadd.runs.session import Session, State
-from sadd.workspace import files, handoff, host, next_steps, project
+from sadd.workspace import files, handoff, next_steps, project
 
 LONGEST_CONVERSATION = 16_000
 # Left in the folder of a run whose journal can no longer take a stop.
@@ -51,7 +51,6 @@ def start(
             task=task,
             settings=settings,
             cwd=str(cwd.relative_to(root)),
-            memory=str(host.memory_folder(root, cwd)),
             day=time.strftime("%Y-%m-%d"),
             conversation=conversation[-LONGEST_CONVERSATION:],
             plugin=plugin.version(),

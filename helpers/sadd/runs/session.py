@@ -20,7 +20,7 @@ from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.replies.parse import parse
 from sadd.replies.shapes import LARGEST_REPLY, InvalidReplyError
-from sadd.rules.division import covers
+from sadd.rules.places import covers
 from sadd.rules.standing import CheckResult
 from sadd.runs import receipt
 from sadd.templates import printable

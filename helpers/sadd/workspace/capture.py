@@ -18,6 +18,7 @@ from sadd.workspace.objects import Objects, stage
 
 LARGEST_STORED = 50_000_000
 FINGERPRINT = b"sadd: not stored, only fingerprinted: "
+_PACK = 5000
 _USUAL_MODES = (0o644, 0o664, 0o755, 0o775)
 
 
@@ -91,12 +92,11 @@ def _update(root: Path, objects: Objects, state: Captured, suspects: list[bytes]
                 state.doubtful.add(name)
 
     stage(objects.git, entries)
-    if readable:
-        # With this threshold git streams the files into one pack, instead of one loose object each.
-        packed = ("-c", "core.bigFileThreshold=1") if len(readable) > 200 else ()
-        objects.git(
-            *packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=join_nul(readable)
-        )
+    # With this threshold git streams files into a pack, in a time that grows with the square of their number.
+    packed = ("-c", "core.bigFileThreshold=1") if len(readable) > 200 else ()
+    for first in range(0, len(readable), _PACK):
+        batch = join_nul(readable[first : first + _PACK])
+        objects.git(*packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
     if entries or readable or not state.tree:
         state.tree = objects.git.line("write-tree", "--missing-ok")
 

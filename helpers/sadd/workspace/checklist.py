@@ -12,12 +12,13 @@ from filelock import FileLock
 
 from sadd import markdown
 from sadd.errors import SaddError
+from sadd.patterns import pattern
 from sadd.workspace import files
 
-_BOX = re.compile(r"^(?P<lead>\s*(?:[-*+・]|\d+[.)])\s*)\[(?P<mark>[ xX　✓✔]?)\](?!\()\s*(?P<text>.*?)\s*$")
-_DONE = re.compile(r"\s*<!-- done:.*?-->")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_COMMENT = re.compile(r"^[ \t]*<!--.*?-->", re.MULTILINE | re.DOTALL)
+_BOX = pattern(r"^(?P<lead>\s*(?:[-*+・]|\d+[.)])\s*)\[(?P<mark>[ xX　✓✔]?)\](?!\()\s*(?P<text>.*?)\s*$")
+_DONE = pattern(r"\s*<!-- done:.*?-->")
+_LINE = pattern(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_COMMENT = pattern(r"^[ \t]*<!--.*?-->", re.MULTILINE | re.DOTALL)
 
 
 @dataclass
@@ -113,11 +114,11 @@ class Checklist:
         self.lines[at:at] = [line + self._newline for line in lines]
         self._parse()
 
-    def restamp(self, pattern: str, value: str) -> None:
-        """Replace what follows group 1 in the first match of `pattern`."""
+    def restamp(self, expression: str, value: str) -> None:
+        """Replace what follows group 1 in the first match of `expression`."""
         for number, line in self._visible.items():
-            if re.match(pattern, line):
-                self.lines[number] = re.sub(pattern, lambda match: match[1] + value, self.lines[number], count=1)
+            if re.match(expression, line):
+                self.lines[number] = re.sub(expression, lambda match: match[1] + value, self.lines[number], count=1)
                 return
 
 

@@ -10,6 +10,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sadd.patterns import pattern
 from sadd.workspace import files
 from sadd.workspace.changes import Change
 from sadd.workspace.git import Git, is_repository, join_nul
@@ -18,8 +19,8 @@ from sadd.workspace.project import RUNS
 from sadd.workspace.snapshots import Snapshot, Store
 
 Result = Literal["PASS", "UNDECLARED_CHANGE", "PHANTOM_CLAIM"]
-_LOCATION = re.compile(r"(?::L?\d+(?:[-–:,] ?L?\d+)*|#L\d+(?:-L?\d+)?|::[\w:.]+|:\w+\(\))$")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_LOCATION = pattern(r"(?::L?\d+(?:[-–:,] ?L?\d+)*|#L\d+(?:-L?\d+)?|::[\w:.]+|:\w+\(\))$")
+_BRACES = pattern(r"\{([^{}]*,[^{}]*)\}")
 
 
 class Claim(Struct, frozen=True, omit_defaults=True):

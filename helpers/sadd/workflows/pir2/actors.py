@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 
-from sadd import roles, templates
+from sadd import templates
 from sadd.engine.requests import Flow, together
 from sadd.replies.pir2 import Explored, Implementation
 from sadd.rules import division
+from sadd.rules.places import covers
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask, converse
 from sadd.workflows.common.watching import look
 from sadd.workflows.common.work import Work
+from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.exploring import no_more_exploring, with_explorer
 from sadd.workflows.pir2.state import Part, Pir2Job
 
@@ -55,7 +57,7 @@ def _implementer(job: Pir2Job, part: Part, earlier: Reports, why: dict[str, obje
     def launch(explored: Sequence[Report[Explored]]) -> Flow[Report[Implementation]]:
         return consult(
             job.run,
-            roles.IMPLEMENTER,
+            cast.IMPLEMENTER,
             f"{SCOPE}/implementer{suffix}",
             f"Implement {part.name}".strip(),
             validate=no_more_exploring if explored else lambda _: (),
@@ -77,17 +79,17 @@ def _seam_defects(job: Pir2Job, work: Work, parts: Sequence[Part], reports: Repo
     for part, report in zip(parts, reports, strict=True):
         claimed = yield from work.claimed_by(report.value)
         for path in claimed if part.allowed else ():
-            allowed = any(division.covers(place, path) for place in part.allowed)
-            if not allowed or any(division.covers(place, path) for place in part.forbidden):
+            allowed = any(covers(place, path) for place in part.allowed)
+            if not allowed or any(covers(place, path) for place in part.forbidden):
                 defects.append(f"Shard {part.name} edited {path}, outside its allowed paths.")
             if owners.setdefault(path, part.name) != part.name:
                 defects.append(f"Shards {owners[path]} and {part.name} both edited {path}; one edit may be lost.")
     places = [place for part in parts for place in part.allowed]
-    stray = [path for path in work.paths if path not in owners and not any(division.covers(it, path) for it in places)]
+    stray = [path for path in work.paths if path not in owners and not any(covers(it, path) for it in places)]
     if places and stray:
         defects.append(f"No shard was allowed to edit {templates.codes(stray)}.")
     check = yield from consult(
-        run, roles.SEAM_CHECKER, f"{SCOPE}/checker", "Check that the parts fit", job=job, work=work, reports=reports
+        run, cast.SEAM_CHECKER, f"{SCOPE}/checker", "Check that the parts fit", job=job, work=work, reports=reports
     )
     return defects + check.value.defects
 

@@ -2,12 +2,11 @@
 
 from collections import Counter
 
-from sadd import roles
 from sadd.engine.requests import Flow, both
 from sadd.templates import line
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.watching import look
-from sadd.workflows.pir2 import records
+from sadd.workflows.pir2 import cast, records
 from sadd.workflows.pir2.actors import SHARDS, UNITS
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workflows.retro import learning
@@ -35,7 +34,7 @@ def close(job: Pir2Job) -> Flow[None]:
     )
     walkthrough, job.retrospective = yield from both(
         consult(
-            run, roles.WALKTHROUGH, f"{SCOPE}/walkthrough", "Walk through the change", file="walkthrough.md", job=job
+            run, cast.WALKTHROUGH, f"{SCOPE}/walkthrough", "Walk through the change", file="walkthrough.md", job=job
         ),
         learning.retrospect(run, run.root, run.memory, outcome, job),
     )

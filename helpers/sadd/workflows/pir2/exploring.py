@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from sadd import roles
 from sadd.engine.requests import Flow, together
 from sadd.engine.run import Run
 from sadd.replies.pir2 import Explored, Implementation, Review, Triage
@@ -11,6 +10,7 @@ from sadd.replies.readers import Topic
 from sadd.rules.division import MOST_EXPLORERS, explorer_batches
 from sadd.templates import line
 from sadd.workflows.common.agents import Report, consult
+from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.state import Pir2Job
 
 R = TypeVar("R", Implementation, Review)
@@ -21,7 +21,7 @@ MOST_TOPICS = 9
 def triage(job: Pir2Job) -> Flow[Triage]:
     run = job.run
     top, designs = yield from run.fact("explore/names", lambda: _names(run))
-    report = yield from consult(run, roles.TRIAGE, "explore/triage", "Triage", job=job, top=top, designs=designs)
+    report = yield from consult(run, cast.TRIAGE, "explore/triage", "Triage", job=job, top=top, designs=designs)
     run.git_allowed = report.value.task_asks_for_git
     if (design := (report.value.design or "").rpartition("/")[2]) in designs:
         job.design_path = f"{DESIGNS}/{design}"
@@ -42,7 +42,7 @@ def survey(job: Pir2Job, chosen: Triage) -> Flow[None]:
 def _validate(job: Pir2Job) -> Flow[None]:
     base, label = "explore/tech-validator", "Choose a dependency"
     job.explorations.append(
-        (yield from consult(job.run, roles.TECH_VALIDATOR, base, label, file="tech-validation-01.md", job=job))
+        (yield from consult(job.run, cast.TECH_VALIDATOR, base, label, file="tech-validation-01.md", job=job))
     )
 
 
@@ -70,7 +70,7 @@ def _explorer(job: Pir2Job, scope: str, topic: Topic, earlier: Sequence[object])
     return (
         yield from consult(
             run,
-            roles.EXPLORER,
+            cast.EXPLORER,
             f"{scope}/explorer-{index:02}",
             f"Explore: {line(topic.topic, 60)}",
             model=topic.model,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from sadd import roles
 from sadd.engine.records import Answer
 from sadd.engine.requests import Flow
 from sadd.replies.pir2 import Blueprint
@@ -11,7 +10,7 @@ from sadd.replies.readers import Decision
 from sadd.templates import line
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask, words_for
-from sadd.workflows.pir2 import exploring, records, safeguards
+from sadd.workflows.pir2 import cast, exploring, records, safeguards
 from sadd.workflows.pir2.state import Pir2Job
 
 MOST_REPLANS = 5
@@ -37,7 +36,7 @@ def _converge(job: Pir2Job, reason: str) -> Flow[None]:
         capped = job.replan_count >= MOST_REPLANS
         plan = yield from consult(
             job.run,
-            roles.PLANNER,
+            cast.PLANNER,
             "plan/planner",
             "Replan" if job.plans else "Plan",
             validate=_has_steps if capped else lambda _: (),
@@ -102,7 +101,7 @@ def _labels(decision: Decision) -> dict[str, str]:
 def _confirm_meaning(job: Pir2Job, answer: Answer, picked: str) -> Flow[str]:
     """Free text is easily read too widely. Return what the user meant, or nothing if they want to choose again."""
     run, said = job.run, f"{picked}\n{answer.text}".strip()
-    report = yield from consult(run, roles.READING_CHECKER, "plan/checker", "Read the answer", job=job, said=said)
+    report = yield from consult(run, cast.READING_CHECKER, "plan/checker", "Read the answer", job=job, said=said)
     reading = report.value
     if job.strategy_changes and len(set(reading.unclear)) >= 2:
         turn = yield from ask(run, "plan", "direction", reading=reading)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from sadd import roles
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow, together
 from sadd.replies.pir2 import Explored, Review
@@ -13,6 +12,7 @@ from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.common.watching import went_stale
 from sadd.workflows.common.work import WHOLE_RUN, weakened_tests
+from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.exploring import no_more_exploring, with_explorer
 from sadd.workflows.pir2.implementing import implement
 from sadd.workflows.pir2.records import tick
@@ -74,7 +74,7 @@ def _reviewer(job: Pir2Job, name: str, weakened: Sequence[tuple[str, str]]) -> F
     def launch(explored: Sequence[Report[Explored]]) -> Flow[Report[Review]]:
         return consult(
             job.run,
-            roles.REVIEWER,
+            cast.REVIEWER,
             f"{SCOPE}/{name}",
             f"Review: {name}",
             validate=no_more_exploring if explored else lambda _: (),
@@ -102,7 +102,7 @@ def _divide_fixes(job: Pir2Job) -> Flow[list[Part]]:
     ]
     if parts:
         label = "Check that the fixes are independent"
-        check = yield from consult(job.run, roles.SPLIT_CHECKER, f"{SCOPE}/checker", label, job=job, parts=parts)
+        check = yield from consult(job.run, cast.SPLIT_CHECKER, f"{SCOPE}/checker", label, job=job, parts=parts)
         if check.value.independent:
             return parts
     return [Part(fixing=[*failing])]
@@ -113,7 +113,7 @@ def _refactor(job: Pir2Job) -> Flow[bool]:
     run = job.run
     advice = yield from consult(
         run,
-        roles.REFACTOR_ADVISOR,
+        cast.REFACTOR_ADVISOR,
         f"{SCOPE}/refactor-advisor",
         "Look for refactorings",
         file=f"refactor-{job.review_index:02}.md",

@@ -9,6 +9,7 @@ from sadd.replies.pir2 import FeedbackConflict
 from sadd.rules import risk
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask
+from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.records import tick
 from sadd.workflows.pir2.state import Pir2Job
 
@@ -57,7 +58,7 @@ def feedback_gate(job: Pir2Job) -> Flow[str]:
     conflicts: list[FeedbackConflict] = []
     if names:
         label = "Check the plan against feedback"
-        report = yield from consult(run, roles.FEEDBACK_CHECKER, "plan/checker", label, job=job, names=names)
+        report = yield from consult(run, cast.FEEDBACK_CHECKER, "plan/checker", label, job=job, names=names)
         conflicts = report.value.conflicts
     yield from run.save(
         "feedback-conflict.md", lambda: templates.render("notes/feedback.md", names=names, conflicts=conflicts)

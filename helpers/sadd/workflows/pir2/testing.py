@@ -1,6 +1,5 @@
 """Step 8: the engine runs the checks, the tester uses the feature, and a failure goes round again."""
 
-from sadd import roles
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
 from sadd.replies.pir2 import Tested
@@ -8,6 +7,7 @@ from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import look
+from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.records import tick
 from sadd.workflows.pir2.state import Pir2Job
 
@@ -50,7 +50,7 @@ def test(job: Pir2Job) -> Flow[bool]:
 def _tester(job: Pir2Job) -> Flow[Report[Tested]]:
     run, before = job.run, job.run.now
     file = f"test-{len(job.tests) + 1:02}.md"
-    report = yield from consult(run, roles.TESTER, f"{SCOPE}/tester", "Test", file=file, job=job)
+    report = yield from consult(run, cast.TESTER, f"{SCOPE}/tester", "Test", file=file, job=job)
     job.tests.append(report)
     if edited := run.timeline.between(before, (yield from look(run, SCOPE))):
         job.unreviewed.update(change.path for change in edited)

@@ -10,7 +10,7 @@ from sadd.engine.run import Run
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.job import Job, Row, Workflow
-from sadd.workflows.retro import learning, proposals
+from sadd.workflows.retro import cast, learning, proposals
 from sadd.workspace import backups, host, project, registry
 
 SCOPE = "retro"
@@ -56,7 +56,7 @@ def _meta(job: RetroJob, root: Path) -> Flow[None]:
     saved = yield from run.fact(f"{SCOPE}/backups", lambda: [str(folder) for folder in backups.newest(3)])
     report = yield from consult(
         run,
-        roles.META_RETROSPECTOR,
+        cast.META_RETROSPECTOR,
         f"{SCOPE}/meta-retrospector",
         "Review the workflow itself",
         registry=registry.path(),
@@ -89,7 +89,7 @@ def _close_flags(*, accepted: bool) -> None:
 def _dream(job: RetroJob) -> Flow[None]:
     run = job.run
     report = yield from consult(
-        run, roles.DREAMER, f"{SCOPE}/meta-retrospector", "Consolidate the registry", registry=registry.path()
+        run, cast.DREAMER, f"{SCOPE}/meta-retrospector", "Consolidate the registry", registry=registry.path()
     )
     dream = report.value
     job.findings = dream.summary or "Nothing to report."

@@ -4,13 +4,12 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sadd import roles
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.replies.retro import Retrospective
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.job import Job
-from sadd.workflows.retro import proposals
+from sadd.workflows.retro import cast, proposals
 from sadd.workspace import files, registry
 from sadd.workspace.registry import Registry
 
@@ -43,7 +42,7 @@ class Outcome:
 def retrospect(run: Run, root: Path, memory: Path, outcome: Outcome, job: Job | None = None) -> Flow[Retrospective]:
     report = yield from consult(
         run,
-        roles.RETROSPECTOR,
+        cast.RETROSPECTOR,
         "retro/retrospector",
         "Retrospect",
         model="opus" if outcome.inner or outcome.outer else "sonnet",

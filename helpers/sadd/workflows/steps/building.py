@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 
-from sadd import roles, templates
+from sadd import templates
 from sadd.engine.requests import Flow, both
 from sadd.replies.steps import Handoff, Issue
 from sadd.workflows.common.agents import consult
@@ -13,6 +13,7 @@ from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import baseline, look
 from sadd.workflows.common.work import Work, verify
+from sadd.workflows.steps import cast
 from sadd.workflows.steps.judging import assess, specify
 from sadd.workflows.steps.signals import heed
 from sadd.workflows.steps.state import Attempt, Step, StepsJob
@@ -42,7 +43,7 @@ def _launch(job: StepsJob, step: Step, **why: object) -> Flow[None]:
     step.activity = "building"
     step.handoff = yield from consult(
         job.run,
-        roles.STEP_IMPLEMENTER,
+        cast.IMPLEMENTER,
         f"{step.scope}/implementer",
         job.title(step),
         model=step.model,

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from sadd import roles, templates
+from sadd import templates
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
 from sadd.replies.steps import MOST_STEPS, IntegrationFindings, Item, PlannedStep, key_of
@@ -12,6 +12,7 @@ from sadd.workflows.common.asking import ask
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import went_stale
 from sadd.workflows.common.work import WHOLE_RUN, weakened_tests
+from sadd.workflows.steps import cast
 from sadd.workflows.steps.judging import answers, listed
 from sadd.workflows.steps.planning import REPORTS
 from sadd.workflows.steps.state import Integration, Step, StepsJob
@@ -59,7 +60,7 @@ def _judge(job: StepsJob) -> Flow[IntegrationFindings]:
     weakened = yield from weakened_tests(job.run, WHOLE_RUN, SCOPE, job.changes, job.checks.commands)
     report = yield from consult(
         job.run,
-        roles.INTEGRATION,
+        cast.INTEGRATION,
         f"{SCOPE}/integration",
         "Integration check",
         validate=lambda findings: findings.mismatches(CHECKLIST),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from sadd import roles, templates
+from sadd import templates
 from sadd.engine.records import Checked, Judgement
 from sadd.engine.requests import Flow
 from sadd.replies.steps import Answered, Findings, Issue, Item, key_of
@@ -12,6 +12,7 @@ from sadd.workflows.common.agents import consult
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import went_stale
 from sadd.workflows.common.work import weakened_tests
+from sadd.workflows.steps import cast
 from sadd.workflows.steps.planning import REPORTS
 from sadd.workflows.steps.signals import ask_about, heed
 from sadd.workflows.steps.state import Attempt, Step, StepsJob
@@ -21,7 +22,7 @@ def specify(job: StepsJob, step: Step) -> Flow[None]:
     label = f"Meta-judge {job.title(step)}"
     while True:
         step.rubric = yield from consult(
-            job.run, roles.META_JUDGE, f"{step.scope}/meta-judge", label, job=job, step=step
+            job.run, cast.META_JUDGE, f"{step.scope}/meta-judge", label, job=job, step=step
         )
         if not (question := step.rubric.value.question):
             step.specification = step.rubric.path
@@ -54,7 +55,7 @@ def judge(job: StepsJob, step: Step, checks: Sequence[Checked]) -> Flow[Findings
     weakened = yield from weakened_tests(job.run, step.work.subject, step.scope, step.work.changes, job.checks.commands)
     report = yield from consult(
         job.run,
-        roles.JUDGE,
+        cast.JUDGE,
         f"{step.scope}/judge",
         f"Judge {job.title(step)}",
         validate=lambda findings: findings.departures(step.rubric.value),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sadd.engine.requests import Flow, together
-from sadd.rules.division import covers, overlap
+from sadd.rules.places import covers, overlap
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import look, went_stale
 from sadd.workflows.common.work import inspect, is_phantom

@@ -2,7 +2,6 @@
 
 from itertools import count
 
-from sadd import roles
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Run
 from sadd.engine.shelf import earlier_runs
@@ -10,6 +9,7 @@ from sadd.replies.steps import Plan, Replan, step_problems
 from sadd.templates import line
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask, words_for
+from sadd.workflows.steps import cast
 from sadd.workflows.steps.signals import ConflictError
 from sadd.workflows.steps.state import Source, Step, StepsJob
 from sadd.workspace import project
@@ -34,7 +34,7 @@ def _agree(job: StepsJob) -> Flow[Plan]:
     wishes: list[str] = []
     while True:
         previous = yield from consult(
-            run, roles.STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
+            run, cast.STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
         )
         proposed = previous.value
         job.goal = proposed.goal or ""
@@ -65,7 +65,7 @@ def replan(job: StepsJob, conflict: ConflictError) -> Flow[None]:
     while True:
         proposal: Report[Replan] = yield from consult(
             run,
-            roles.REPLANNER,
+            cast.REPLANNER,
             f"{step.scope}/step-planner",
             f"Resolve the conflict in step {step.number}",
             validate=lambda reply: step_problems(reply.steps, first),

@@ -2,11 +2,11 @@
 
 import re
 
-from sadd import roles
 from sadd.engine.requests import Flow
 from sadd.replies.steps import Findings, Handoff
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask, words_for
+from sadd.workflows.steps import cast
 from sadd.workflows.steps.state import Step, StepsJob
 
 
@@ -46,9 +46,7 @@ def _conflict(job: StepsJob, step: Step, reason: str) -> Flow[None]:
 def _clarify(job: StepsJob, step: Step, question: str) -> Flow[str]:
     if _is_first(job, step, "missing context"):
         label = f"Clarify for step {step.number}"
-        found = yield from consult(
-            job.run, roles.CLARIFIER, f"{step.scope}/explorer", label, job=job, question=question
-        )
+        found = yield from consult(job.run, cast.CLARIFIER, f"{step.scope}/explorer", label, job=job, question=question)
         said = found.value.answer or found.text.strip()
         if not re.match(r"\W*(?:answer\W+)?(?:unknown|none|不明)\s*(?:$|[^\w\s])", said, re.IGNORECASE):
             return said

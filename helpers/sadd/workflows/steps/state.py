@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sadd import roles
 from sadd.engine.records import Checked
 from sadd.engine.run import Run
 from sadd.replies.parse import yaml_source
@@ -15,6 +14,7 @@ from sadd.templates import line, plural
 from sadd.workflows.common.agents import Report, agent_for, model_for
 from sadd.workflows.common.job import Job, Row, State
 from sadd.workflows.common.work import Work
+from sadd.workflows.steps import cast
 from sadd.workspace.changes import Change, Kind
 
 Status = Literal["NOT RUN", "RUNNING", "PASS", "SKIPPED", "FAILED"]
@@ -63,16 +63,16 @@ class Step:
     @property
     def model(self) -> Model:
         tier = models.for_retry(models.implementer_model(self.plan), self.spent)
-        return model_for(self.run, roles.STEP_IMPLEMENTER, tier)
+        return model_for(self.run, cast.IMPLEMENTER, tier)
 
     @property
     def specialist(self) -> str | None:
-        first = model_for(self.run, roles.STEP_IMPLEMENTER, models.implementer_model(self.plan))
+        first = model_for(self.run, cast.IMPLEMENTER, models.implementer_model(self.plan))
         return self.plan.agent if self.plan.agent in self.run.ledger.agents and first != "haiku" else None
 
     @property
     def agent(self) -> str:
-        return agent_for(self.run, roles.STEP_IMPLEMENTER, self.specialist)
+        return agent_for(self.run, cast.IMPLEMENTER, self.specialist)
 
     @property
     def rubric_text(self) -> str:
