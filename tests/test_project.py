@@ -4,8 +4,8 @@ import ast
 import re
 
 import pytest
-from sadd import config, plugin
 
+from sadd import config, plugin
 from stage import shop
 
 LAYERS = ["workspace", "replies", "rules", "engine", "workflows", "runs", "drivers", "setup", "cli"]
@@ -13,7 +13,9 @@ PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (plugin.ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", (plugin.ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE
+    )
 
 
 def test_imports_point_only_downwards():

@@ -17,7 +17,7 @@ budget:
 interrupted:
   context: |
     {% set causes = {"error": "an API error", "limit": "a rate or spending limit", "login": "a login problem",
-       "killed": "being stopped", "denied": "your permission rules", "missing": "its agent not being installed"} %}
+       "killed": "being stopped", "denied": "your permission rules or a refusal by Claude Code", "missing": "its agent not being installed"} %}
     **{{ offer.label | inline }}** ({{ offer.agent | code }}) gave no report, because of {{ causes[reply.failure] }}. No retry was used.
     {% if reply.text %}
 

@@ -164,8 +164,9 @@ def test_the_conversation_reaches_the_planner_and_hears_back_briefly(stage):
     assert "ended: passed" in heard and "Step-by-Step" not in heard
 
 
-def test_the_mod_takes_over_when_the_model_calls_the_skill(stage):
-    turns = [[call("Skill", skill="sadd:do-in-steps", args="Add it")], say("It passed.")]
+@pytest.mark.parametrize("name", ["sadd:do-in-steps", "do-in-steps"])
+def test_the_mod_takes_over_when_the_model_calls_the_skill(stage, name):
+    turns = [[call("Skill", skill=name, args="Add it")], say("It passed.")]
     host, server = stage(ONE, main=lambda _: turns.pop(0))
     assert "It passed." in host.print("Do this in steps", "--allowedTools", "Skill").stdout
     assert "Summary: passed" in server.of("main")[1].text and "You are a relay" not in server.of("main")[1].text
@@ -221,7 +222,7 @@ def test_no_process_starts_while_no_run_is_active(stage, tmp_path):
     turns = [[call("Bash", command="git status")], say("Clean.")]
     host, _ = stage(main=lambda _: turns.pop(0), extra_env={"SADD_PYTHON": str(tmp_path / "spy")})
     assert "Clean." in host.print("Status?").stdout and not (tmp_path / "started").exists()
-    assert "could not go on" in host.print(GO).stdout and (tmp_path / "started").exists()
+    assert "The engine stopped" in host.print(GO).stdout and (tmp_path / "started").exists()
 
 
 @pytest.mark.parametrize(
@@ -258,3 +259,11 @@ def test_configured_checks_run_at_the_root_from_a_subfolder(stage, repo):
     host, _ = stage(ONE, project=repo / "sub")
     host.print(GO, "--add-dir", str(repo))
     assert sadd_json("report")["measured"]["checks"][0]["standing"] == "passed"
+
+
+def test_the_user_s_own_skill_of_the_same_name_is_not_taken_over(stage, repo):
+    shop.write(repo, {".claude/skills/brainstorm/SKILL.md": "---\ndescription: Mine\n---\nMy own way to think."})
+    turns = [[call("Skill", skill="brainstorm")], say("Done.")]
+    host, server = stage(main=lambda _: turns.pop(0))
+    host.print("Think", "--allowedTools", "Skill")
+    assert "My own way to think." in server.of("main")[1].text and server.launches == 0

@@ -21,7 +21,7 @@ def without_mod(stage, script, old=False, **options):
 @pytest.mark.parametrize("workflow", ["do-in-steps", "pir2"])
 def test_both_workflows_run_to_the_end(stage, repo, workflow, old):
     host, server = without_mod(stage, {"judge:2": [replies.failing(), "No YAML."]}, old)
-    task = 'fix it\'s "a&b" $(touch ran) `x`\nsecond line'
+    task = 'fix it\'s "a&b" $(touch ran) $1 `x`\nsecond line'
     done = host.print(f"/{workflow} {task}")
     assert "FINISHED: passed" in done.stdout, done.stdout
     assert all(task in scene.prompt for scene in server.cast.scenes) and not (repo / "ran").exists()

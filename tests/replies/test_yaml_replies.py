@@ -19,6 +19,7 @@ HABITS = {
     "none": lambda text: text.replace("improvements: []", "improvements:\n  - None"),
     "a verdict": lambda text: text.replace("issues:", "verdict: PASS\ntotal: 5\nissues:"),
     "a document marker": lambda text: text.replace("```yaml\n", "```yml\n---\n"),
+    "colours": lambda text: text.replace("taken twice", "\x1b[31mtaken\x1b[0m twice"),
     "windows": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
 }
 

@@ -19,7 +19,7 @@ from sadd.runs import lifecycle
 _QUICK = ("status", "stop", "undo", "report", "doctor")
 
 
-class Hello(Struct):
+class Hello(Struct, rename={"interactive": "isInteractive"}):
     command: str
     args: str
     interactive: bool

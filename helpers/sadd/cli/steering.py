@@ -132,7 +132,7 @@ def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> N
 def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
     """Delete old runs, with their receipts and snapshots.
 
-    A run that can still be resumed stays if it is the latest, and so does any that holds a finished handoff.
+    The current run stays until it has ended. Finished handoffs are kept, since they may hold your notes.
 
     \b
     Example:

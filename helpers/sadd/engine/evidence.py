@@ -1,5 +1,6 @@
 """File content for a brief: inline up to a size, and only where the user's Read rules allow it."""
 
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -42,7 +43,7 @@ class Evidence:
             room -= len(piece) * fits
             overflow |= not fits
             kept.append(f"diff --git {piece}" if fits else f"diff --git {piece.partition(chr(10))[0]}\n(too long)")
-        whole = f"diffs/{abs(hash(patch)):x}.diff"
+        whole = f"diffs/{zlib.crc32(patch.encode()):08x}.diff"
         if overflow:
             files.write(self._run.folder / whole, patch)
         return templates.render(

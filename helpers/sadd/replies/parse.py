@@ -20,6 +20,7 @@ from sadd.replies.shapes import (
     fields,
     is_nothing,
 )
+from sadd.templates import printable
 
 S = TypeVar("S", bound=Shape)
 _OPENING = pattern(r"([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*")
@@ -30,6 +31,7 @@ def parse(text: str, shape: type[S]) -> S:
         raise InvalidReplyError("The reply is empty. Your final message is the report.")
     if len(text.encode()) > LARGEST_REPLY:
         raise InvalidReplyError("The reply is over the limit of 1 MB.")
+    text = printable("\n".join(markdown.split_lines(text)))
     reply: Any = _from_yaml(text, shape) if issubclass(shape, YamlReply) else _from_markdown(text, shape)
     if problems := list(reply.problems()):
         raise InvalidReplyError(*problems)

@@ -64,7 +64,12 @@ class Blueprint(MarkdownReply, kw_only=True):
     overview: Annotated[str, Section("Overview", "the goal and the approach", ("概要",))] = ""
     steps: Annotated[
         list[str],
-        Section("Implementation steps", "numbered: `file`, function, means", ("実装ステップ",), required=True),
+        Section(
+            "Implementation steps",
+            "numbered; each opens with one line that says what it does, then `file`, function, means",
+            ("実装ステップ",),
+            required=True,
+        ),
     ] = []
     decisions: Annotated[list[str], Section("Key decisions", "optional: bullets, each with its reason")] = []
     rules: Annotated[

@@ -36,7 +36,8 @@ def load(text: str) -> Any:
             elif isinstance(event, yaml.ScalarEvent):
                 stack[-1].append(event.value)
     except yaml.YAMLError as error:
-        raise InvalidReplyError(f"The YAML does not parse: {' '.join(str(error).split())}") from None
+        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise InvalidReplyError(f"The YAML does not parse: {reason}") from None
     documents = [document for document in stack[0] if document]
     if len(documents) > 1:
         raise InvalidReplyError("There are several YAML documents. Give one.")

@@ -43,7 +43,5 @@ def guards(*, git_allowed: bool) -> list[Guard]:
             ["Bash"], "command", rf"(?:>|{_COMMAND}(?:rm|mv|tee|sed\s+-i)\s[^;&|\n]*?)\s*\S*\.ai-pir-runs", _OWN_FILES
         ),
         Guard(["Edit", "Write"], "file_path", r"(?:^|/)\.ai-pir-runs/", _OWN_FILES),
-        Guard(
-            ["Agent", "Skill"], "tool", "", "A role launches no agents or skills. Do the work, or report the obstacle."
-        ),
+        Guard(["Agent"], "tool", "", "A role launches no agents. Do the work, or report the obstacle."),
     ]
