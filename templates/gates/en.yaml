@@ -4,6 +4,7 @@
 words:
   question: "{{ label | line }}: type what you want."
   options: {back: Go back, stop: Stop}
+  is_open: true
   text: words
   numbered: false
 
@@ -11,6 +12,8 @@ budget:
   question: >-
     The run has cost ${{ "%.2f" % spent }} of its ${{ "%.2f" % budget }} budget. Raise it? You can type an amount.
   options: {raise: "Raise the budget to ${{ more }}", stop: Stop}
+  agree: raise
+  decline: stop
   text: raise
   numbered: false
 
@@ -25,6 +28,8 @@ interrupted:
     {% endif %}
   question: Launch it again?
   options: {retry: Retry, stop: Stop}
+  agree: retry
+  decline: stop
   resume: retry
 
 invalid:
@@ -36,6 +41,8 @@ invalid:
     {% endfor %}
   question: Ask for it again?
   options: {retry: Retry, stop: Stop}
+  agree: retry
+  decline: stop
   resume: retry
 
 warning:
@@ -45,6 +52,8 @@ warning:
     {{ reply.warning | fence }}
   question: Use this report?
   options: {use: Use the report, again: Discard it and run the role again, stop: Stop}
+  agree: use
+  decline: again
 
 unreviewed:
   context: |
@@ -53,6 +62,8 @@ unreviewed:
     {{ reply.warning | fence }}
   question: Use reports that it could not check? One that it flags still stops the run.
   options: {always: "Yes, for the rest of this run", use: Only this time, stop: Stop}
+  agree: always
+  decline: stop
 
 not-run:
   context: |
@@ -81,6 +92,7 @@ stale:
   context: "Files changed again while the work was being judged, so the verdict is stale: {{ paths | codes }}."
   question: Judge it again?
   options: {again: Judge again, accept: These files do not affect the verdict, stop: Stop}
+  agree: again
 
 phantom:
   context: |
@@ -96,6 +108,8 @@ phantom:
 confirm:
   question: Build these steps? You can type what to change.
   options: {go: Go, change: Change the plan, stop: Stop}
+  agree: go
+  decline: stop
   text: change
 
 question:
@@ -105,6 +119,7 @@ question:
     {{ question | fence }}
   question: Type your answer.
   options: {free: Leave it to the agents, stop: Stop}
+  is_open: true
   text: answer
   numbered: false
 
@@ -144,6 +159,7 @@ remedy:
     {% endfor %}
   question: Go on with these steps? You can type what to change.
   options: {go: Go, change: Change the remedy, abort: Abort}
+  agree: go
   text: change
 
 conflict:
@@ -166,6 +182,8 @@ integration:
     Report: {{ result.report | code }}
   question: Add a step to repair it? Anything you type goes into that step.
   options: {repair: Add a repair step, finish: Finish with the failure stated}
+  agree: repair
+  decline: finish
   text: repair
 
 resume:
@@ -189,9 +207,10 @@ deviation:
     ## The plan departs from an existing pattern
 
     {{ deviation }}
-  question: Approve the departure?
+  question: 'Approve the departure? To say why not, type "no: your reason".'
   options: {approve: Approve, refuse: Refuse and follow the pattern, stop: Stop}
-  text: refuse
+  agree: approve
+  decline: refuse
 
 choice:
   context: |
@@ -255,6 +274,7 @@ main:
   context: "The plan in {{ job.plan.path | code }} is to be implemented in your own conversation, or by hand."
   question: When it is done, say so or type a report of the work.
   options: {done: It is implemented, subagent: Use a subagent instead, stop: Stop}
+  agree: done
   text: done
   numbered: false
 
@@ -276,6 +296,8 @@ refactor:
     {% endfor %}
   question: Which should be applied? You can type numbers, such as 1,3, or your own instructions.
   options: {all: All, none: None, custom: Custom}
+  agree: all
+  decline: none
   text: custom
   numbered: false
 
@@ -284,7 +306,7 @@ extension:
     ## The tester asks to run more
 
     {{ request }}
-  question: Run {{ commands | codes }}?
+  question: Run {{ commands | codes }}? They were not run before the change, so any failure counts against it.
   options: {"yes": "Yes, run them", "no": "No"}
 
 continuation:

@@ -257,7 +257,7 @@ extension:
     ## テスターが範囲の拡大を求めています
 
     {{ request }}
-  question: "{{ commands | codes }} を実行しますか？"
+  question: "{{ commands | codes }} を実行しますか？ 変更前の結果がないため、失敗はすべて今回の変更によるものとして扱います。"
   options: {"yes": はい、実行する, "no": いいえ}
 
 continuation:

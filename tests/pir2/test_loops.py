@@ -129,3 +129,13 @@ def test_a_wider_test_scope_needs_approval(repo, answer, commands):
     run = pir2({"tester": replies.tested(more="### TEST_SCOPE 拡大要請\nIt may reach checkout.\n- `echo more`")})
     assert run.commands == []
     assert run.answer(answer).commands == commands and run.status == "passed"
+
+
+def test_a_failing_check_always_gets_the_tester(repo):
+    run = pir2({"planner": replies.blueprint(flags="none", commands="`false`")}, "--skip-tester Add it")
+    assert "tester" in run.roles
+
+
+def test_a_failing_extension_is_not_called_newly_red(repo):
+    run = pir2({"tester": replies.tested(more="### Scope extension request\n- `false`")}).answer("yes")
+    assert run.status == "failed" and "`false`: red, and not run before" in run.summary

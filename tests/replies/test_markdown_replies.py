@@ -153,3 +153,28 @@ def test_mangled_text_is_read_or_refused_but_never_crashes(role):
             value = parse("".join(text), role.reply)
             # What is accepted must survive the journal.
             assert msgspec.json.decode(msgspec.json.encode(value), type=role.reply) == value
+
+
+@pytest.mark.parametrize("said", ["NOT PASS", "INCONCLUSIVE (could not confirm PASS)", "passable"])
+def test_pass_counts_only_as_the_leading_word(said):
+    with pytest.raises(InvalidReplyError, match="PASS or FAIL"):
+        parse(replies.review(verdict=said), Review)
+
+
+@pytest.mark.parametrize(
+    "finding",
+    ["[High] `None` (the default) crashes", "[Critical] Null: it crashes", "It treats (low) stock wrongly [High]"],
+)
+def test_a_finding_is_not_lost_to_its_wording(finding):
+    assert not parse(replies.review(finding, verdict="PASS"), Review).passed
+
+
+@pytest.mark.parametrize("said", ["None. Step 2 was skipped.", "No changes: step 2 needs a key.", "None. Ask the DBA."])
+def test_a_remark_after_none_is_an_unresolved_item(said):
+    assert parse(replies.implementation(["a.py"], said), Implementation).unresolved == said
+
+
+def test_a_report_cut_off_at_its_last_heading_is_invalid_and_an_unfinished_step_is_not_completed():
+    with pytest.raises(InvalidReplyError, match="cut off"):
+        parse(replies.implementation(["a.py"], ""), Implementation)
+    assert parse(replies.implementation(["a.py"], completed="- 1\n- 2: NOT done"), Implementation).completed == ["1"]

@@ -108,3 +108,14 @@ def test_findings_must_cover_the_rubric_exactly():
         "`Flair` is not in the specification.",
         "`Correctness` needs an integer from 1 to 5.",
     ]
+
+
+def test_a_hash_in_prose_is_no_comment_and_false_is_no_signal():
+    text = CLEAN.replace("taken twice.", "issue #12 again").replace("priority: High", "priority: High  # sure")
+    findings = parse(text.replace("improvements: []", "conflict: false\nmissing_context: no"), Findings)
+    assert findings.summary == "The discount is issue #12 again"
+    assert (findings.issues[0].priority, findings.conflict, findings.missing_context) == ("High", None, None)
+
+
+def test_an_escaped_control_character_never_reaches_a_path():
+    assert parse(replies.plan([replies.step(1, files=["a\0b"])]), Plan).steps[0].files == ["ab"]

@@ -104,3 +104,26 @@ def test_nothing_is_written_through_a_link_that_took_a_folder_s_place(dirty, tmp
     (tmp_path / "outside").mkdir()
     shop.shell(dirty, f"rmdir d; ln -s {tmp_path}/outside d")
     assert sadd("undo", "--yes").returncode == 1 and list((tmp_path / "outside").iterdir()) == []
+
+
+def test_a_file_that_the_run_edited_and_then_ignored_comes_back_in_a_second_pass(dirty):
+    one_step([".gitignore", "key.pem"], "echo key.pem >> .gitignore; echo lost > key.pem")
+    assert "undo again" in sadd_json("undo", "--yes")["refused"]["key.pem"]
+    sadd("undo", "--yes", "--unclaimed")
+    assert (dirty / "key.pem").read_text() == "key\n"
+
+
+def test_undo_reopens_the_handoff_s_boxes_and_redo_ticks_them(repo):
+    shop.write(repo, {".ai-pir-runs/handoff.md": "## Remaining TODO\n- [x] Old\n- [ ] Add the table\n"})
+    pir2(typed="resume")
+    sadd("undo", "--yes")
+    assert [item["done"] for item in sadd_json("handoff", "show")["items"]] == [True, False]
+    sadd("undo", "--redo", "--yes")
+    assert sadd_json("handoff", "show")["open"] == 0
+
+
+def test_a_deleted_file_comes_back_with_its_permissions(dirty):
+    (dirty / "README.md").chmod(0o664)
+    one_step(["README.md"], "rm README.md")
+    sadd("undo", "--yes")
+    assert (dirty / "README.md").stat().st_mode & 0o777 == 0o664

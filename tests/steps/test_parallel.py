@@ -1,4 +1,4 @@
-from playing import play
+from playing import play, sadd
 from stage import replies
 from stage.cast import Act
 
@@ -57,7 +57,20 @@ def test_a_false_claim_is_caught_among_honest_neighbours(repo):
     assert run.gate == "phantom" and not run.cast.prompts("judge", "2")
 
 
-def test_a_red_check_must_be_green_before_the_wave_ends(repo):
-    breaks = Act(replies.handoff(["step1.py"]), {"step1.py": "BROKEN"})
-    run = play({**plan(2, ["! grep -qs BROKEN step1.py"]), "implementer:1": breaks}, TYPED)
-    assert run.gate == "escalation" and "newly red" in run.cast.prompts("judge", "1")[0]
+def test_a_red_check_goes_back_to_the_step_that_it_names_and_nothing_passes_meanwhile(repo):
+    breaks = Act(replies.handoff(["step2.py"]), {"step2.py": "BROKEN"})
+    run = play({**plan(2, ["! grep -s BROKEN step2.py"]), "implementer:2": breaks}, TYPED)
+    assert "Step 2 has not passed" in run.question["question"] and "judge" not in run.roles
+
+
+def test_a_conflict_leaves_no_neighbour_s_work_unjudged(repo):
+    remedy = replies.block({"diagnosis": "Split wrongly.", "remedy": "merge", "steps": [replies.step(1)]})
+    script = {"implementer:1": ["CONFLICT: They clash."], "judge:2": replies.failing()}
+    run = play({"step-planner": [plan(2)["step-planner"], remedy], **script}, TYPED).answer("Go")
+    assert "step2.py" in diff(run, 1)
+
+
+def test_undoing_a_step_keeps_the_earlier_one_built_beside_it(repo):
+    play(plan(3), TYPED)
+    sadd("undo", "--step", "2", "--yes")
+    assert [path.name for path in repo.glob("step*.py")] == ["step1.py"]

@@ -15,7 +15,7 @@ from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
-from sadd.runs import view
+from sadd.runs import attribution, view
 from sadd.runs.session import EXIT_CODES, Session, State
 
 # How often to look for a stop or an answer from another terminal.
@@ -87,7 +87,7 @@ class ModDriver:
             if state.run.ledger.stopped:
                 # The agents could still write until this moment, and none of that is the user's.
                 with self.session.journal.transaction():
-                    self.session.mark_time(state, "stop", editors=["."])
+                    attribution.from_outside(state.run, state.requests, alive=True)
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)

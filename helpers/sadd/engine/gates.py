@@ -16,7 +16,7 @@ from sadd.errors import SaddError
 
 # Any gate's option with this key stops the run and leaves the question open for a resume.
 STOP = "stop"
-_SYNONYMS = {"yes": ("y", "はい"), "no": ("n", "いいえ")}
+_PLAIN_WORDS = {"yes": ("yes", "y", "ok", "はい"), "no": ("no", "n", "いいえ")}
 
 
 class Wording(Struct, forbid_unknown_fields=True):
@@ -27,6 +27,11 @@ class Wording(Struct, forbid_unknown_fields=True):
     text: str = ""
     # The choice that a bare resume makes.
     resume: str = ""
+    # The choices that a plain yes and a plain no make.
+    agree: str = "yes"
+    decline: str = "no"
+    # Whether the question is open, so that "yes" or "stop it" may simply be the answer.
+    is_open: bool = False
     # Whether "2" or "B" picks the second option.
     numbered: bool = True
 
@@ -70,29 +75,42 @@ class Gate:
     def choose(self, key: str, text: str = "") -> Answer:
         return Answer(key, text, self.ask.gate, self.question, self.options.get(key, ""))
 
+    def _names(self) -> dict[str, str]:
+        """Each option's key and its label in either language, with or without a closing "(recommended)"."""
+        names: dict[str, str] = {}
+        for position, (key, label) in enumerate(self.options.items(), 1):
+            labels = (label, self.wording.options.get(key, label), f"{position}. {label}")
+            bare = (re.sub(r"\s*[(（][^()（）]*[)）]$", "", label) for label in labels)
+            names |= dict.fromkeys(map(_plain, (key, *labels, *bare)), key)
+        return names
+
+    def _shorthands(self) -> dict[str, str]:
+        options, wording = self.options, self.wording
+        names: dict[str, str] = {}
+        for position, key in enumerate(options if wording.numbered else ()):
+            names |= {str(position + 1): key, chr(ord("a") + position): key}
+        for word, key in (("yes", wording.agree), ("no", wording.decline)):
+            names |= dict.fromkeys(_PLAIN_WORDS[word] if key in options else (), key)
+        return names
+
     def read(self, said: str) -> Answer:
         """An option's label, key, number or letter, perhaps with `: a reason`; or else free text."""
         options, text = self.options, said.strip()
         if not text:
             raise SaddError(f"An empty answer decides nothing. Answer with one of: {'; '.join(options.values())}.")
-        names: dict[str, str] = {}
-        for position, (key, label) in enumerate(options.items()):
-            counted = (str(position + 1), chr(ord("a") + position)) if self.wording.numbered else ()
-            labels = (label, self.wording.options.get(key, label))
-            short = (re.sub(r"\s*[(（][^()（）]*[)）]$", "", label) for label in labels)
-            names |= dict.fromkeys(map(_plain, (*counted, f"{position + 1}. {label}", *short)), key)
-            names |= dict.fromkeys(map(_plain, (*labels, key, *_SYNONYMS.get(key, ()))), key)
-        if _plain(text) in names:
-            return self.choose(names[_plain(text)])
-        withdrawn = (it[key] for key in self.ask.without for it in (self.wording.options, self._local.options))
-        if _plain(text) in map(_plain, (*self.ask.without, *withdrawn)):
+        wording, named, short = self.wording, self._names(), self._shorthands()
+        if key := (short | named).get(_plain(text)):
+            return self.choose(key)
+        withdrawn = (it[key] for key in self.ask.without for it in (wording.options, self._local.options))
+        terse = () if wording.is_open else (*_PLAIN_WORDS["yes"], *_PLAIN_WORDS["no"], STOP, "cancel")
+        if _plain(text) in map(_plain, (*self.ask.without, *withdrawn, *terse)):
             raise SaddError(f"'{text}' is not on offer here. Answer: {'; '.join(options.values())}.")
-        prefixed = re.match(
-            r"(.{1,200}?)(?:[:：\n]| [—–-] )(.*)|(yes|no|はい|いいえ)[,、.](.*)", text, re.I | re.DOTALL
-        )
-        head, rest = filter(lambda part: part is not None, prefixed.groups()) if prefixed else ("", "")
-        if _plain(head) in names:
-            return self.choose(names[_plain(head)], rest.strip())
+        # Where free text is welcome, "4 - not 3 - is right" and "no, the other one" are free text.
+        heads = named if wording.text else short | named
+        prefixed = re.match(r"(yes|no|はい|いいえ)[,、.](.*)", text, re.IGNORECASE | re.DOTALL)
+        prefixed = prefixed or re.match(r"(.{1,200}?)(?:[:：\n]| [—–-] )(.*)", text, re.DOTALL)
+        if prefixed and (key := heads.get(_plain(prefixed[1]))):
+            return self.choose(key, prefixed[2].strip())
         if not self.wording.text:
             raise SaddError(f"'{templates.line(text, 80)}' is not an option. Answer: {'; '.join(options.values())}.")
         return Answer(self.wording.text, text, self.ask.gate, self.question)

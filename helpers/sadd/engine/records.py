@@ -11,6 +11,11 @@ from sadd.workspace.completion import Completion
 
 Ending = Literal["passed", "failed", "stopped"]
 Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing"]
+# A moment's mark, where it is not the name of the step that it is the baseline of.
+# No role had a shell since the moment before, so even a moved HEAD is the user's doing.
+AWAY = "away"
+# No role was meant to edit since the moment before, so a change may be anyone's.
+WATCHED = "watched"
 
 
 class Start(Struct, kw_only=True):
@@ -85,6 +90,8 @@ class Control(Struct, omit_defaults=True):
     budget: float | None = None
     snapshot: str = ""
     changes: list[Change] = []
+    # The handoff's boxes that an undo opened again.
+    boxes: list[str] = []
 
 
 class Inspection(Struct):

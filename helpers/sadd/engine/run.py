@@ -17,6 +17,7 @@ from sadd.workspace import files, host
 from sadd.workspace.snapshots import Store
 
 T = TypeVar("T")
+_PUBLISHED = "published"
 
 
 class Run:
@@ -90,7 +91,18 @@ class Run:
             target = (self.root / path).parent.resolve() / Path(path).name
             if not target.is_relative_to(self.root) or any(map(Path.is_file, target.parents)):
                 target = self.folder / target.name
-            files.write(target, text())
-            return str(target.relative_to(self.root))
+            name, content = str(target.relative_to(self.root)), text().encode()
+            # Whatever someone has added to an earlier version stays, above the new one.
+            theirs = target.read_bytes() if self.was_edited(name) else b""
+            if not theirs.endswith(content):
+                files.write(target, theirs + b"\n---\n\n" * bool(theirs) + content)
+            files.write(self.folder / _PUBLISHED / target.name, content)
+            return name
 
         return self.fact(f"file:{path}", write, kind="written")
+
+    def was_edited(self, path: str) -> bool:
+        """Whether a file that this run published now holds something else."""
+        file = self.root / path
+        copy = self.folder / _PUBLISHED / file.name
+        return copy.is_file() and file.is_file() and file.read_bytes() != copy.read_bytes()

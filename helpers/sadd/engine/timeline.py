@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from sadd.engine.journal import Journal
 from sadd.engine.records import Moment
 from sadd.workspace.changes import Change
+from sadd.workspace.listing import tracked
 from sadd.workspace.snapshots import Store
 
 # Running the tests leaves these behind in a project that does not ignore them.
@@ -30,7 +31,9 @@ class Timeline:
         moments, own = self.moments, set(self._journal.values("written", str))
         snapshot = self._store.take(self._journal.path.parent.name)
         delta = self._store.changes(self._store.load(moments[-1].id), snapshot) if moments else []
-        delta = [change for change in delta if change.path not in own and not is_cache(change.path)]
+        caches = {change.path for change in delta if is_cache(change.path)}
+        noise = own | (caches - tracked(self._store.root) if caches else set())
+        delta = [change for change in delta if change.path not in noise]
         edits = [change for change in delta if by_user(change.path)]
         changes = [change for change in delta if not by_user(change.path)]
         return Moment(len(moments), snapshot.id, snapshot.tree, snapshot.git, changes, edits, mark)

@@ -18,7 +18,7 @@ from sadd.replies.shapes import (
     Shape,
     YamlReply,
     fields,
-    is_nothing,
+    is_unset,
 )
 from sadd.templates import printable
 
@@ -89,7 +89,7 @@ def _from_markdown(text: str, shape: type[Shape]) -> Shape:
     for field in fields(shape):
         note = field.note
         if isinstance(note, Marker) and (lines := document.marked(note.key)):
-            values[field.name] = note.read(lines) if note.read else "" if is_nothing(lines[0]) else lines[0]
+            values[field.name] = note.read(lines) if note.read else "" if is_unset(lines[0]) else lines[0]
         elif isinstance(note, Section) and (part := document.section((note.heading, *note.aliases))):
             values[field.name] = note.read(part) if note.read else part.body() if field.type is str else part.items()
         elif note.required:

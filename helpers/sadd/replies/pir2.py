@@ -152,6 +152,7 @@ class Implementation(MarkdownReply, kw_only=True):
             "none, or bullets of 1 to 3 sentences tagged [departure], [out of scope] or [decision]",
             ("注意点・未解決事項",),
             required=True,
+            read=readers.owed,
         ),
     ] = ""
     no_op: Annotated[str, NO_OP] = ""

@@ -20,6 +20,11 @@ _SEVERITY = pattern(
     rf"[\[【(]\W*{_LEVELS}\W*[\]】)]|^[\W\d]*{_LEVELS}(?![\w-])|(?:severity|重大度|重要度)\W+{_LEVELS}|\t\W*{_LEVELS}\W*\t",
     re.IGNORECASE,
 )
+_TAG = pattern(rf"[\[【]\W*{_LEVELS}\W*[\]】]", re.IGNORECASE)
+_TALLY = pattern(r"\W*(?:severity\W*)?(?:(?:none|なし|0|no (?:issues|findings))(?: found)?\W*)?", re.IGNORECASE)
+_UNFINISHED = pattern(
+    r"\b(?:not (?:done|complete|finish|start)|incomplete|blocked|skipped|partial)|未完|未実|途中", re.IGNORECASE
+)
 _PLACE = pattern(r"`([^`\s:]+)(?::[^`]*)`|`([^`\s]+\.\w+)`|([\w./-]+\.\w+):\d+")
 _OPTION = pattern(r"(?:^[\s*#>+-]*(?:Option |案)?[(（]?([A-H])[)）:.]|[(（]([A-H])[)）])[*:]*\s+(?=\S)", re.MULTILINE)
 _RECOMMENDS = pattern(r"(?i:recommend(?:ation|ed)?|推奨案?)(?i:[\W_]|option|is|は|案){1,20}?([A-H])(?![A-Za-z])")
@@ -43,10 +48,19 @@ class Decision(Struct):
 
 
 def verdict(lines: list[str]) -> str:
-    words = {word.upper() for line in lines for word in re.findall(r"^\W*(?i:pass|fail)|PASS|FAIL", line)}
-    if not words:
+    """PASS counts only as the leading word: "NOT PASS" and "could not confirm PASS" are no verdict."""
+    if any(re.search(r"^[\W_]*(?i:fail)|FAIL", line) for line in lines):
+        return "FAIL"
+    if not all(re.match(r"[\W_]*pass(?:ed)?(?![a-z])", line, re.IGNORECASE) for line in lines):
         raise InvalidReplyError("The `VERDICT:` line must say PASS or FAIL.")
-    return "FAIL" if any("FAIL" in word for word in words) else "PASS"
+    return "PASS"
+
+
+def owed(part: Part) -> str:
+    """A section that must say something, if only "none"."""
+    if not part.text and not part.marked:
+        raise InvalidReplyError("A required section is empty, as if the reply were cut off. Fill it, or write none.")
+    return part.body()
 
 
 def count(lines: list[str]) -> int:
@@ -66,6 +80,8 @@ def numbers(part: Part) -> list[str]:
     """`- 1, 3-4` gives 1, 3 and 4. An item that is not numbered stays as it is."""
     found = []
     for line in part.body().split("\n"):
+        if _UNFINISHED.search(line):
+            continue
         item = re.sub(r"^\s*[-*+]\s+(?:\[[xX]\]\s*)?", "", line).strip()
         lead = re.match(
             r"(?:(?:steps?|ステップ|#)?\s*\d{1,3}(?:\s*[-–]\s*\d{1,3})?(?:[,、]|\s+and\b)?\s*)+", item, re.IGNORECASE
@@ -86,18 +102,17 @@ def topics(part: Part) -> list[Topic]:
 
 
 def findings(part: Part) -> list[Finding]:
-    if not part.text:
-        raise InvalidReplyError("`Findings` is empty, as if the reply were cut off. List them, or write none.")
+    owed(part)
     found: list[Finding] = []
     group, inside = "", False
     for block in part.blocks:
-        if block.kind == "fence" or is_nothing(block.text):
+        match = _TAG.search(block.text[:2000]) or _SEVERITY.search(block.text[:300])
+        if block.kind == "fence" or (not match and is_nothing(block.text)):
             continue
-        match = _SEVERITY.search(block.text[:300])
         severity = next(filter(None, match.groups())).title() if match else ""
         rest = block.text[match.end() :] if match else block.text
         leads = block.kind == "row" or (block.kind, block.level) == ("item", 1)
-        if match and match.start() < 3 and is_nothing(rest.removeprefix(" severity")):
+        if match and match.start() < 3 and _TALLY.fullmatch(rest):
             group, inside = severity, False  # A title such as `#### High`, or a tally such as `- High: none`.
         elif severity or (leads and group and not inside):
             text = rest if match and match.start() < 3 and block.kind != "row" else block.text.replace("\t", " | ")

@@ -22,6 +22,8 @@ class Part:
 
     blocks: list[Block]
     text: str
+    # Whether a marker line was taken out of it.
+    marked: bool = False
 
     def body(self) -> str:
         return "" if is_nothing(self.text) else self.text.strip()
@@ -61,6 +63,7 @@ class Document:
         self._labels = self._titles - set(map(self._title, outline))
         self.lines: list[str] = []
         self._marked: list[tuple[str, str]] = []
+        self._marker_lines: list[int] = []
         margin: str | None = None
         for number, line in enumerate(lines):
             # A whole section may be indented.
@@ -79,6 +82,7 @@ class Document:
         is_title = markdown.title_key(key) in self._titles and not key.isupper() and not re.match(r"\W*\d", value)
         if (key.upper() if key.upper() in _ANY_CASE else key) in self._markers and not is_title:
             self._marked.append((key.upper(), value))
+            self._marker_lines.append(len(self.lines))
             return [""]
         label = _LABEL.fullmatch(line.rstrip()) if len(line) < 2000 else None
         if label and label[0] != label[1] and markdown.title_key(label[1]) in self._labels:
@@ -105,7 +109,8 @@ class Document:
             elif rank:
                 blocks.append(block)
         text = "\n".join(line for start, end in spans for line in self.lines[start:end])
-        return Part(blocks, text.strip().removesuffix("\n---")) if spans else None
+        marked = any(start <= line < end for line in self._marker_lines for start, end in spans)
+        return Part(blocks, text.strip().removesuffix("\n---"), marked) if spans else None
 
     def marked(self, key: str) -> list[str]:
         """What follows `KEY:` on each line that starts with it, bulleted, bold or in backticks."""

@@ -24,7 +24,17 @@ _NOTHING = pattern(
     r"(?:[*_`)）\]]*\s*(?:[.。:;(（—–]|- )(?P<remark>.*)|[\W_]*))?",
     re.IGNORECASE | re.DOTALL,
 )
-_CAVEAT = pattern(r"\b(?:but|however|except|although|though)\b|ただし|しかし|\n\s*(?:[-*+|#\[]|\d+\.)", re.IGNORECASE)
+# A remark after "none" is harmless only if it is short and says that all is well.
+_HARMLESS = pattern(
+    r"[\W_]*(?:(?:all|everything|the (?:plan|change|work|implementation)|this|it|follows|no|nothing|すべて|全て)"
+    r"\b[^\n]{0,200})?",
+    re.IGNORECASE,
+)
+_CAVEAT = pattern(
+    r"\b(?:but|however|except|\w*though|(?:can)?not|skip\w*|miss\w*|needs?|fail\w*|block\w*|leak\w*|yet|still)\b|n't"
+    r"|ただし|しかし|未",
+    re.IGNORECASE,
+)
 _FILE_EXTENSION = pattern(r"\W*\w+\.\w")
 
 
@@ -101,6 +111,12 @@ def is_struct(kind: Any) -> bool:
 
 
 def is_nothing(text: str) -> bool:
-    """`none`, `なし`, `No issues found.` and the like, unless a "but" follows."""
+    """`none`, `なし`, `No issues found.` and the like, unless something worth reading follows."""
     match = _NOTHING.fullmatch(text.strip()) if len(text) < 1000 and not _FILE_EXTENSION.match(text) else None
-    return match is not None and not _CAVEAT.search(match["remark"] or "")
+    remark = (match["remark"] or "") if match else ""
+    return bool(match and _HARMLESS.fullmatch(remark) and not _CAVEAT.search(remark))
+
+
+def is_unset(value: str) -> bool:
+    """For a field that is only given when it applies, such as a conflict, where a model may well write `false`."""
+    return is_nothing(value) or value.strip("*`. ").lower() in ("false", "no")

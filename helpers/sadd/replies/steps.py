@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 
 from sadd.replies.claims import NO_OP, changed_files
-from sadd.replies.shapes import InvalidReplyError, MarkdownReply, Marker, Section, YamlReply, is_nothing
+from sadd.replies.shapes import InvalidReplyError, MarkdownReply, Marker, Section, YamlReply, is_unset
 from sadd.workspace.completion import Claim
 
 MOST_STEPS = 100
@@ -170,7 +170,7 @@ class Findings(Answered, kw_only=True):
     @classmethod
     def complete(cls, data: dict[str, Any]) -> dict[str, Any]:
         signals = (str(data.get(key, "")) for key in ("missing_context", "conflict"))
-        halted = not all(map(is_nothing, signals))
+        halted = not all(map(is_unset, signals))
         return {"summary": "", "checklist_results": [], "rubric_scores": [], "issues": []} | data if halted else data
 
     def departures(self, rubric: Rubric) -> Iterator[str]:

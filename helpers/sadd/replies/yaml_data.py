@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import msgspec
 
 from sadd.patterns import pattern
-from sadd.replies.shapes import InvalidReplyError, fields, is_nothing, is_struct, without_none
+from sadd.replies.shapes import InvalidReplyError, fields, is_nothing, is_struct, is_unset, without_none
+from sadd.templates import printable
 
 T = TypeVar("T")
 DEEPEST = 50
@@ -34,7 +35,7 @@ def load(text: str) -> Any:
                 items = stack.pop()
                 stack[-1].append(_mapping(items) if isinstance(event, yaml.MappingEndEvent) else items)
             elif isinstance(event, yaml.ScalarEvent):
-                stack[-1].append(event.value)
+                stack[-1].append(printable(event.value))
     except yaml.YAMLError as error:
         reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())
         raise InvalidReplyError(f"The YAML does not parse: {reason}") from None
@@ -45,12 +46,12 @@ def load(text: str) -> Any:
 
 
 def load_prose(text: str) -> Any:
-    """As `load`, but forgiving of unquoted prose that holds a colon or starts with a backtick or a quote."""
+    """As `load`, but forgiving of unquoted prose that holds `#12` or a colon, or starts with a backtick or a quote."""
     try:
-        return load(text)
+        return load(_quote_prose(text, r" #\w") if " #" in text else text)
     except InvalidReplyError as error:
         try:
-            return load(_quote_prose(text))
+            return load(_quote_prose(text, r" #\w|: |:$|^[`\"'@%]|^\*\*"))
         except InvalidReplyError:
             raise error from None
 
@@ -64,7 +65,7 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
     return mapping
 
 
-def _quote_prose(text: str) -> str:
+def _quote_prose(text: str, trouble: str) -> str:
     lines, block_indent = [], None
     for line in text.split("\n"):
         if block_indent is not None and line.strip() and len(line) - len(line.lstrip()) <= block_indent:
@@ -72,7 +73,7 @@ def _quote_prose(text: str) -> str:
         match = _PLAIN_VALUE.fullmatch(line) if block_indent is None and len(line) < 5000 else None
         if match and match[2][0] in "|>":
             block_indent = len(line) - len(line.lstrip(" -" if ":" in match[1] else " "))
-        if match and not _WELL_QUOTED.fullmatch(match[2]) and re.search(r": |:$|^[`\"'@%]|^\*\*", match[2]):
+        if match and not _WELL_QUOTED.fullmatch(match[2]) and re.search(trouble, match[2]):
             lines.append(match[1] + msgspec.json.encode(match[2]).decode())
         else:
             lines.append(line)
@@ -93,7 +94,7 @@ def _coerce(value: Any, kind: Any) -> Any:
         items = [] if empty else value if isinstance(value, list) else [value]
         keep = (item for item in items if not (isinstance(item, str) and is_nothing(item)))
         return [_coerce(item, get_args(plain)[0]) for item in keep]
-    if plain is not kind and empty:
+    if plain is not kind and isinstance(value, str) and is_unset(value):
         return None
     if is_struct(plain) and isinstance(value, dict):
         given = {re.sub(r"[ -]", "_", key.strip("* ").lower()): item for key, item in value.items()}

@@ -14,6 +14,7 @@ from sadd.engine.records import Control, Start
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
 from sadd.rules.language import resume_intent
+from sadd.runs import attribution
 from sadd.runs.session import Session, State
 from sadd.workspace import files, handoff, next_steps, project
 
@@ -170,8 +171,8 @@ def resume_as_typed(typed: str, *, adopting: bool = False) -> tuple[Session, int
 
 def _credit_the_user(session: Session, state: State) -> None:
     run = state.run
-    at_rest = run.ledger.stopped or state.status == "waiting"
-    session.mark_time(state, "away" if at_rest else "crash", editors=[] if at_rest else None)
+    questions = [request for request in state.requests if isinstance(request, Ask)]
+    attribution.from_outside(run, questions if run.ledger.stopped else state.requests, alive=False)
     moment = next(reversed(run.timeline.moments), None)
     session.journal.append("notice", "", templates.render("notices/resumed.md", run=run, moment=moment))
     if (run.folder / next_steps.NAME).exists():

@@ -1,7 +1,7 @@
 """One run, opened from its journal: where it stands, and taking a result."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -20,9 +20,8 @@ from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.replies.parse import parse
 from sadd.replies.shapes import LARGEST_REPLY, InvalidReplyError
-from sadd.rules.places import covers
 from sadd.rules.standing import CheckResult
-from sadd.runs import receipt
+from sadd.runs import attribution, receipt
 from sadd.templates import printable
 from sadd.workflows.common.job import Job
 from sadd.workspace import files, project
@@ -144,18 +143,25 @@ class Session:
                 raise SaddError(f"Run {state.run.id} has no ticket '{ticket}'. Open tickets: {tickets}.")
             given = result(request)
             if isinstance(request, Launch) and isinstance(given, Reply):
-                if not self._is_offered(request):
-                    self.journal.append("offer", f"{request.name}:offer", request.offer)
-                if given.unreviewed and any(it.choice == "always" for _, it in state.run.ledger.decisions):
-                    given.warning = ""
-                self.journal.append(request.kind, request.name, _validated(request, given))
+                self._take_reply(state, request, given)
             elif isinstance(request, Check) and isinstance(given, CheckResult):
                 self.journal.append(request.kind, request.name, _trimmed(given))
             elif isinstance(request, Ask) and isinstance(given, str):
-                self.decide(state, request, Gate(state.run, request).read(given))
+                answer = Gate(state.run, request).read(given)
+                if state.active:
+                    attribution.from_outside(state.run, state.requests, alive=True)
+                self.decide(state, request, answer)
             else:
                 raise SaddError(f"That is the wrong kind of result for {ticket}.")
             return self.advance(after_end=isinstance(request, Ask))
+
+    def _take_reply(self, state: State, launch: Launch, reply: Reply) -> None:
+        if not self._is_offered(launch):
+            self.journal.append("offer", f"{launch.name}:offer", launch.offer)
+        if reply.unreviewed and any(answer.choice == "always" for _, answer in state.run.ledger.decisions):
+            reply.warning = ""
+        attribution.after_agent(state.run, launch, state.requests)
+        self.journal.append(launch.kind, launch.name, _validated(launch, reply))
 
     def decide(self, state: State, ask: Ask, answer: Answer) -> None:
         if answer.choice == STOP:
@@ -181,22 +187,9 @@ class Session:
             state = self.peek()
             if state.active:
                 self.journal.append("control", "", Control("stop", note))
-                self.mark_time(state, "stop", editors=["."])
+                attribution.from_outside(state.run, state.requests, alive=self.is_driven)
                 receipt.write(state.run)
             return state
-
-    def mark_time(self, state: State, mark: str, *, editors: Sequence[str] | None) -> None:
-        """Snapshot the tree from outside the workflow. A change is the user's unless something open accounts for it.
-
-        `editors` are the places put down to an editing role in flight. None means those that it was expected to edit.
-        """
-        places = [place for ask in state.requests if isinstance(ask, Ask) for place in ask.expects]
-        for launch in state.requests:
-            if isinstance(launch, Launch) and "Edit" in launch.role.agent.tools:
-                places += launch.expects if editors is None else editors
-        if state.run.timeline.moments:
-            moment = state.run.timeline.capture(mark, lambda path: not any(covers(place, path) for place in places))
-            self.journal.append("snapshot", "", moment)
 
 
 def _shared_name(request: Action) -> str:

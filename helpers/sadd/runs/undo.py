@@ -1,13 +1,18 @@
 """Taking a run's changes back out of the working tree, and putting them in again."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from sadd.engine.records import Control, Moment
+from sadd.engine.records import WATCHED, Control, Moment
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.rules.language import resume_intent
+from sadd.runs import attribution
 from sadd.runs.session import Session
-from sadd.workspace import files
+from sadd.workspace import files, handoff, project
 from sadd.workspace.changes import Change
+from sadd.workspace.objects import within
 from sadd.workspace.restore import revert
 from sadd.workspace.snapshots import Snapshot
 
@@ -20,10 +25,15 @@ class Undo:
 
     run: Run
     target: Snapshot
-    redo: bool = False
+    # The moment to go back to. None for a redo.
+    since: Moment | None = None
     claimed: list[Change] = field(default_factory=list)
     unclaimed: list[Change] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def redo(self) -> bool:
+        return self.since is None
 
 
 def prepare(session: Session, step: int | None = None, *, redo: bool = False) -> Undo:
@@ -35,14 +45,27 @@ def prepare(session: Session, step: int | None = None, *, redo: bool = False) ->
             raise SaddError(f"Nothing in run {run.id} is undone, so there is nothing to redo.")
         last = run.ledger.undone[-1]
         wanted = [Change(change.path, change.new, change.old) for change in last.changes]
-        undo = Undo(run, run.store.load(last.snapshot), redo=True)
+        undo = Undo(run, run.store.load(last.snapshot))
         return _sort_out(undo, wanted, {change.path for change in wanted}, set())
 
     start = _moment_before(run, step)
-    run = session.stop().run
+    with session.journal.transaction():
+        if (state := session.peek()).active:
+            attribution.from_outside(run, state.requests, alive=False)
     end, target = run.timeline.moments[-1], run.store.load(start.id)
-    wanted = run.timeline.between(start, end) + _written_since(run, start, end)
-    return _sort_out(Undo(run, target), wanted, run.ledger.claimed | run.ledger.written, _edited_on_top(run, start))
+    theirs = _of_earlier_steps(run, start, step)
+    wanted = [change for change in run.timeline.between(start, end) if change.path not in theirs]
+    # The timeline leaves out what the engine wrote, and files that the run went on to ignore.
+    unlisted = run.store.objects.compare(start.tree, end.tree)
+    written = [change for change in unlisted if change.path in run.ledger.written]
+    ignored = set(run.store.load(end.id).ignored)
+    hidden = [change for change in unlisted if _is_hidden(run, change, ignored)]
+    doubtful = {it.path for moment in run.timeline.moments if moment.mark == WATCHED for it in moment.changes}
+    claimed = (run.ledger.claimed - doubtful) | run.ledger.written
+    mixed = _edited_on_top(run, start) | {change.path for change in written if run.was_edited(change.path)}
+    return _sort_out(
+        Undo(run, target, since=start), wanted + written + hidden, claimed, mixed, {it.path for it in hidden}
+    )
 
 
 def _moment_before(run: Run, step: int | None) -> Moment:
@@ -54,10 +77,21 @@ def _moment_before(run: Run, step: int | None) -> Moment:
     return found
 
 
-def _written_since(run: Run, start: Moment, end: Moment) -> list[Change]:
-    """The reports and records that the engine wrote, which the timeline leaves out."""
-    written = run.ledger.written
-    return [change for change in run.store.objects.compare(start.tree, end.tree) if change.path in written]
+def _of_earlier_steps(run: Run, start: Moment, step: int | None) -> set[str]:
+    """With `--parallel`, an earlier step may have been built after this one's baseline."""
+    later = {moment.id for moment in run.timeline.moments[start.index :]}
+    paths: dict[bool, set[str]] = {True: set(), False: set()}
+    for inspection in run.ledger.inspections:
+        if inspection.snapshot in later:
+            paths[int(inspection.subject.split()[-1]) < (step or 0)].update(inspection.completion.declared)
+    return paths[True] - paths[False]
+
+
+def _is_hidden(run: Run, change: Change, ignored: set[str]) -> bool:
+    """Whether the file is ignored now, and no longer what it was."""
+    path = files.on_disk(run.root, change.path)
+    is_ignored = not change.new and within(change.path, ignored) and path.is_file()
+    return is_ignored and [path.read_bytes()] != run.store.objects.contents([change.old])
 
 
 def _edited_on_top(run: Run, start: Moment) -> set[str]:
@@ -70,7 +104,9 @@ def _edited_on_top(run: Run, start: Moment) -> set[str]:
     return mixed
 
 
-def _sort_out(undo: Undo, wanted: list[Change], claimed: set[str], mixed: set[str]) -> Undo:
+def _sort_out(
+    undo: Undo, wanted: list[Change], claimed: set[str], mixed: set[str], hidden: Collection[str] = ()
+) -> Undo:
     run = undo.run
     now = _entries_now(run, run.store.take(None), wanted)
     left_by_undo = {change.path: change.old for earlier in run.ledger.undone for change in earlier.changes}
@@ -78,7 +114,11 @@ def _sort_out(undo: Undo, wanted: list[Change], claimed: set[str], mixed: set[st
         current = now[change.path]
         if current == change.old:
             continue
-        if current == _UNSAVED or change.path in undo.target.fingerprinted:
+        if change.path in hidden and current == _UNSAVED:
+            undo.refused[change.path] = "the run made it an ignored file, so undo again once it no longer is"
+        elif change.path in hidden:
+            undo.unclaimed.append(Change(change.path, change.old, current))
+        elif current == _UNSAVED or change.path in undo.target.fingerprinted:
             undo.refused[change.path] = "ignored, unreadable or over 50 MB, so no copy of it is kept"
         elif change.path in mixed or current not in (change.new, left_by_undo.get(change.path)):
             undo.refused[change.path] = "edited since the run changed it"
@@ -102,7 +142,7 @@ def _entries_now(run: Run, snapshot: Snapshot, changes: list[Change]) -> dict[st
 
 def carry_out(session: Session, undo: Undo, *, unclaimed: bool) -> list[str]:
     """Return the paths that were changed. Any that moved while the user was deciding join `refused`."""
-    run = undo.run
+    run = session.stop().run
     with session.journal.transaction():
         saved = run.store.take(run.id)
         chosen = undo.claimed + undo.unclaimed * unclaimed
@@ -110,7 +150,25 @@ def carry_out(session: Session, undo: Undo, *, unclaimed: bool) -> list[str]:
         undo.refused |= {change.path: "edited just now" for change in chosen if now[change.path] != change.new}
         changes = [change for change in chosen if change.path not in undo.refused]
         if changes or undo.redo:
-            control = Control("redo" if undo.redo else "undo", snapshot=saved.id, changes=changes)
+            boxes = _ticked_since(run, undo.since) if undo.since else run.ledger.undone[-1].boxes
+            control = Control("redo" if undo.redo else "undo", snapshot=saved.id, changes=changes, boxes=boxes)
             session.journal.append("control", "", control)
+            _set_boxes(run, boxes, done=undo.redo)
     undo.refused |= dict.fromkeys(revert(run.store, changes, undo.target), "something else is in its way")
     return [change.path for change in changes if change.path not in undo.refused]
+
+
+def _ticked_since(run: Run, start: Moment) -> list[str]:
+    begun = run.journal.of_kind("snapshot")[start.index].number
+    entries = [entry for entry in run.journal.of_kind("ticked") if entry.number > begun]
+    return [box for entry in entries for box in run.journal.read(entry.name, list[str])]
+
+
+def _set_boxes(run: Run, boxes: list[str], *, done: bool) -> None:
+    """The handoff must not say that undone work is finished, or the next resume would skip it."""
+    path, finished = project.handoff_path(run.root), run.folder / "handoff.md"
+    if boxes and not path.exists() and finished.exists() and resume_intent(run.task) != "none":
+        finished.rename(path)
+    if boxes and path.exists():
+        with suppress(SaddError):  # The user has reshaped the file, so it is theirs to keep up.
+            handoff.set_boxes(path, boxes, done=done)

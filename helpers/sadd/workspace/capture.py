@@ -19,7 +19,6 @@ from sadd.workspace.objects import Objects, stage
 LARGEST_STORED = 50_000_000
 FINGERPRINT = b"sadd: not stored, only fingerprinted: "
 _PACK = 5000
-_USUAL_MODES = (0o644, 0o664, 0o755, 0o775)
 
 
 class Captured(Struct):
@@ -86,7 +85,7 @@ def _update(root: Path, objects: Objects, state: Captured, suspects: list[bytes]
             entries[name] = state.fingerprints[name][1]
         else:
             readable.append(name)
-            if stat.S_IMODE(info.st_mode) not in _USUAL_MODES:
+            if stat.S_IMODE(info.st_mode) != usual_mode(executable=bool(info.st_mode & stat.S_IXUSR)):
                 state.modes[name] = stat.S_IMODE(info.st_mode)
             if info.st_ctime > time.time() - 2 > info.st_mtime:
                 state.doubtful.add(name)
@@ -99,6 +98,12 @@ def _update(root: Path, objects: Objects, state: Captured, suspects: list[bytes]
         objects.git(*packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
     if entries or readable or not state.tree:
         state.tree = objects.git.line("write-tree", "--missing-ok")
+
+
+@cache
+def usual_mode(*, executable: bool) -> int:
+    os.umask(mask := os.umask(0o077))
+    return (0o777 if executable else 0o666) & ~mask
 
 
 def _lstat(path: bytes) -> os.stat_result | None:

@@ -91,6 +91,10 @@ class Checklist:
             note = f" ({one_line(reason)})" if reason else ""
             self.lines[box.line] = f"{ticked}{note} <!-- done: {when} -->{line[len(body) :]}"
 
+    def reopen(self, box: Box) -> None:
+        if box.done:
+            self.lines[box.line] = _DONE.sub("", re.sub(r"\[[xX✓✔]\]", "[ ]", self.lines[box.line], count=1))
+
     def add(self, items: Sequence[str]) -> None:
         """Add a box for each item that has no open one yet."""
         known = {_folded(box.text) for box in self.boxes if not box.done}

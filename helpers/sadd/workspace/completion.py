@@ -61,6 +61,8 @@ def check_claims(
         readings = list(_readings(claim, store.root, cwd))
         if hits := next(filter(None, map(changed.at, readings)), None):
             declared.update(hits)
+        elif any(path in already_declared for path in readings):
+            continue  # An earlier attempt changed it, and this one put it back.
         elif existing := [path for path in readings if os.path.lexists(store.root / path)]:
             unmatched.append((claim, existing[0]))
         elif not claim.tentative:

@@ -69,6 +69,14 @@ def tick(path: Path, items: Sequence[str], run: str = "", reason: str = "") -> C
     return handoff
 
 
+def set_boxes(path: Path, texts: Sequence[str], *, done: bool) -> None:
+    """Tick or reopen every box that reads exactly one of `texts`."""
+    with _updating(path, "") as handoff:
+        for box in handoff.boxes:
+            if box.text in texts:
+                handoff.tick(box, time.strftime("%Y-%m-%d")) if done else handoff.reopen(box)
+
+
 def add(path: Path, items: Sequence[str], run: str = "", section: str = "todo") -> Checklist:
     with _updating(path, run) as handoff:
         if section == "todo":

@@ -65,6 +65,10 @@ def _refs(git: Git) -> tuple[str, str]:
     return f"{branch or 'detached'}@{commit or 'no commit'}", stash
 
 
+def tracked(root: Path) -> set[str]:
+    return set(map(files.name_of, split_nul(Git(root)("ls-files", "-z")))) if is_repository(root) else set()
+
+
 def uncommitted(root: Path) -> list[tuple[str, Kind]]:
     """What the user has changed since their last commit."""
     if not is_repository(root):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sadd.workspace import files
-from sadd.workspace.capture import FINGERPRINT
+from sadd.workspace.capture import FINGERPRINT, usual_mode
 from sadd.workspace.changes import Change
 from sadd.workspace.snapshots import Snapshot, Store
 
@@ -31,13 +31,10 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
             path.unlink(missing_ok=True)
             path.symlink_to(os.fsdecode(content))
         else:
-            files.write(path, content, before.modes.get(change.path) or _usual_mode(path, change.old))
+            files.write(
+                path, content, before.modes.get(change.path) or usual_mode(executable=change.old.startswith("100755"))
+            )
     return blocked
-
-
-def _usual_mode(path: Path, entry: str) -> int:
-    shared = path.stat().st_mode & 0o020 if path.is_file() else 0
-    return (0o755 if entry.startswith("100755") else 0o644) | shared
 
 
 def _behind_link(path: Path) -> bool:

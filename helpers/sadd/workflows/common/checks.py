@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sadd.engine.records import Checked
+from sadd.engine.records import WATCHED, Checked
 from sadd.engine.requests import Check, Flow
 from sadd.engine.run import Run
 from sadd.rules.standing import CheckResult, standing
@@ -38,7 +38,7 @@ class Checks:
         self.latest = []
         for command, result in results.items():
             self.latest.append((yield from self._record(subject, scope, command, result, created)))
-        yield from look(self.run, scope)
+        yield from look(self.run, scope, WATCHED)
         return self.latest
 
     def keep_green(self) -> None:
@@ -66,4 +66,5 @@ class Checks:
 
 
 def newly_red(checks: Sequence[Checked]) -> list[Checked]:
-    return [check for check in checks if check.standing == "newly red"]
+    """Those that count against the work. Only a failure that was seen before it can be excused."""
+    return [check for check in checks if check.standing in ("newly red", "red, and not run before")]

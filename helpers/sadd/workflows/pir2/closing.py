@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from sadd.engine.records import WATCHED
 from sadd.engine.requests import Flow, both
 from sadd.templates import line
 from sadd.workflows.common.agents import consult
@@ -39,7 +40,7 @@ def close(job: Pir2Job) -> Flow[None]:
         learning.retrospect(run, run.root, run.memory, outcome, job),
     )
     job.walkthrough = walkthrough.value
-    job.unreviewed.update(change.path for change in run.timeline.between(run.now, (yield from look(run, SCOPE))))
+    yield from look(run, SCOPE, WATCHED)
     yield from records.write_plan_record(job, job.outcome)
     yield from run.fact(f"{SCOPE}/logs", lambda: _write_logs(job))
     job.advice, job.proposals = yield from learning.learn(run, run.root, run.memory, outcome, job.retrospective)

@@ -80,17 +80,23 @@ def note_progress(job: Pir2Job, report: Implementation) -> Flow[None]:
     done = [_first_line(steps[number]) for number in numbers]
     done += [item for item in report.completed if not item.isdecimal()]
     if job.mode != "passive-notice" and (done or report.todos):
-        yield from _edit(job, "handoff", lambda: _update_handoff(job, done, report.todos))
+        matched = yield from job.run.fact("handoff/ticked", lambda: _open_boxes_for(job, done), kind="ticked")
+        yield from _edit(job, "handoff", lambda: _update_handoff(job, matched, report.todos))
 
 
-def _update_handoff(job: Pir2Job, done: list[str], todos: list[str]) -> None:
-    boxes = handoff.read(job.handoff_path)
+def _open_boxes_for(job: Pir2Job, done: list[str]) -> list[str]:
     matched = []
     for item in done:
-        # On a resume, a step quotes the handoff's item and may add to it.
-        quoted = [box.text for box in boxes.boxes if box.text and item.startswith(box.text)]
         with suppress(SaddError):  # A step that matches no single box stays open, which loses nothing.
-            matched.append(boxes.find(max(quoted, key=len, default=item)).text)
+            boxes = handoff.read(job.handoff_path)
+            # On a resume, a step quotes the handoff's item and may add to it.
+            quoted = [box.text for box in boxes.boxes if box.text and item.startswith(box.text)]
+            box = boxes.find(max(quoted, key=len, default=item))
+            matched += [box.text] * (not box.done)
+    return matched
+
+
+def _update_handoff(job: Pir2Job, matched: list[str], todos: list[str]) -> None:
     handoff.tick(job.handoff_path, matched, job.run.id)
     handoff.add(job.handoff_path, todos, job.run.id)
     if carried := [item for item in matched if item in job.carried.open]:

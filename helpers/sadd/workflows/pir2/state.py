@@ -109,7 +109,6 @@ class Pir2Job(Job):
         self.refactor: Refactor | None = None
         self.tests: list[Report[Tested]] = []
         self.test_passed: bool | None = None
-        self.unreviewed: set[str] = set()
         # Every failing review and test, for the retrospective.
         self.failures: list[Report[Review] | Report[Tested]] = []
 
@@ -132,6 +131,15 @@ class Pir2Job(Job):
         checked = [work.completion for work in self.rounds if work.completion]
         declared = {path for completion in checked for path in completion.declared}
         return sorted({path for completion in checked for path in completion.undeclared} - declared)
+
+    @property
+    def unreviewed(self) -> list[str]:
+        """The run's files that changed after the last review, whoever changed them."""
+        timeline, now = self.run.timeline, self.run.now
+        since = (
+            [*timeline.between(self.reviewed, now), *timeline.user_edits(self.reviewed, now)] if self.reviewed else []
+        )
+        return sorted({change.path for change in since} & {change.path for change in self.changes})
 
     @property
     def outcome(self) -> Ending:

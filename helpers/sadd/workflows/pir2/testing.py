@@ -19,7 +19,8 @@ def test(job: Pir2Job) -> Flow[bool]:
     run = job.run
     job.enter("Test")
     yield from job.checks.measure("Test", SCOPE)
-    if job.skip_tester and not newly_red(job.checks.latest):
+    # Only the tester can excuse a failure as the same one as before.
+    if job.skip_tester and not any(check.result.status == "failed" for check in job.checks.latest):
         job.test_passed = True
         yield from tick(job, "8", skipped="--skip-tester")
         return True
@@ -36,7 +37,7 @@ def test(job: Pir2Job) -> Flow[bool]:
         snapshot=run.now.id,
         passed=job.test_passed,
         summary=report.value.cause or report.value.results,
-        findings=[("High", f"Measured by sadd: `{check.command}` newly fails.") for check in broken],
+        findings=[("High", f"Measured by sadd: `{check.command}` is {check.standing}.") for check in broken],
     )
     yield from run.record("judgement", SCOPE, judgement)
     yield from tick(job, "8")
@@ -52,8 +53,7 @@ def _tester(job: Pir2Job) -> Flow[Report[Tested]]:
     file = f"test-{len(job.tests) + 1:02}.md"
     report = yield from consult(run, cast.TESTER, f"{SCOPE}/tester", "Test", file=file, job=job)
     job.tests.append(report)
-    if edited := run.timeline.between(before, (yield from look(run, SCOPE))):
-        job.unreviewed.update(change.path for change in edited)
+    if run.timeline.between(before, (yield from look(run, SCOPE))):
         yield from job.checks.measure("Test", SCOPE)
     return report
 

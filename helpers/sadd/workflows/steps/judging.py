@@ -36,8 +36,7 @@ def assess(job: StepsJob, step: Step) -> Flow[Attempt]:
         step.activity = "checking"
         checks = yield from job.checks.measure(step.work.subject, step.scope)
         broken = [check for check in newly_red(checks) if check.command not in job.tolerated]
-        # Until its neighbours are settled, a red check may be theirs.
-        if broken and not step.plan.breaks_checks and not any(other in job.pending for other in step.beside):
+        if broken and not step.plan.breaks_checks:
             issues = [Issue("High", f"The check `{check.command}` newly fails.") for check in broken]
             return Attempt(passed=False, issues=issues, broken=broken)
         findings = yield from judge(job, step, checks)

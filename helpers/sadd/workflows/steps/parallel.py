@@ -1,6 +1,7 @@
 """`--parallel`: independent steps are built at the same time in one tree, and each is judged on its own files."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from sadd.engine.requests import Flow, together
 from sadd.rules.places import covers, overlap
@@ -45,8 +46,15 @@ def build_together(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
     built = run.now
     judged = yield from _judge_together(job, [step for step in steps if step not in collided])
 
-    # Passes are settled first, while the tree is still the one that their judges saw.
-    for step in sorted(steps, key=lambda step: not (step in judged and step.attempts[-1].passed)):
+    # Passes are settled first, while the tree is still the one that their judges saw. Then come the steps whose
+    # files a red check names, since whichever step is next has to mend it.
+    red = " ".join(f"{check.command} {check.result.output}" for check in newly_red(job.checks.latest))
+
+    def urgency(step: Step) -> tuple[bool, bool]:
+        named = any(PurePosixPath(path).stem in red for path in step.work.paths)
+        return not (step in judged and step.attempts[-1].passed), not named
+
+    for step in sorted(steps, key=urgency):
         step.work.elsewhere += run.timeline.deltas(built, run.now)
         if step in collided:
             yield from implement(job, step, collided=collided[step])

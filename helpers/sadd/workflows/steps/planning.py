@@ -1,5 +1,6 @@
 """Turning the task into steps, and mending the plan when two steps conflict."""
 
+from dataclasses import replace
 from itertools import count
 
 from sadd.engine.requests import Flow, both
@@ -78,7 +79,9 @@ def replan(job: StepsJob, conflict: ConflictError) -> Flow[None]:
         if not wish:
             break
         wishes.append(wish)
-    job.inherited = step.work
+    # Whatever its unfinished neighbours built becomes part of the next step too, so that someone judges it.
+    accepted = {change.path for done in job.finished for change in done.changes}
+    job.inherited = replace(step.work, elsewhere=[it for it in step.work.elsewhere if it.path in accepted])
     job.replaced_attempts.update({old.number: len(old.attempts) for old in job.pending})
     job.steps = job.finished + [Step(run, number, new) for number, new in enumerate(proposal.value.steps, first)]
     yield from run.show("plan", "notices/plan.md", job=job, checks=job.checks.commands, git=run.git_allowed)
