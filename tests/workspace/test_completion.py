@@ -22,7 +22,7 @@ def verify(folder, work, report, before=":", base=SAMPLES["base"], cwd=".", **_)
     baseline = store.take()
     shell(folder / cwd, work)
     claims, no_op = read_report(report.replace("@ROOT", str(folder)))
-    changes = store.changes(baseline, store.take())
+    changes = store.changes_since(baseline)
     return check_claims(store, baseline, changes, claims, cwd=(folder / cwd).resolve(), no_op=no_op)
 
 

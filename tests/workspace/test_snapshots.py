@@ -45,7 +45,8 @@ def test_changes_agree_with_a_naive_walk_and_can_be_reverted(tmp_path, seed):
             disturb(root, chance)
             if seed % 3 and chance.random() < 0.3:
                 shell(root, "git add -A 2>&1; git commit -qm x --allow-empty" if seed % 2 else "git add -A 2>&1")
-        now, changes = tree(root), store.changes(before, store.take())
+        now, changes = tree(root), store.changes_since(before)
+        assert changes == store.changes(before, store.take())
         assert {it.path for it in changes} == {name for name in walked | now if walked.get(name) != now.get(name)}
         if chance.random() < 0.5:
             assert revert(store, changes, before) == []

@@ -106,7 +106,7 @@ def verify(since: str, reports: tuple[BinaryIO, ...], as_json: bool) -> None:
             raise SaddError(f"{report.name} has no `### Changed files` section, so it claims nothing to check.")
         claims += claimed
         no_op |= justified
-    changes = store.changes(baseline, store.take(None))
+    changes = store.changes_since(baseline)
     # A report saved in the project after the snapshot is not part of the work.
     saved = {os.path.relpath(os.path.realpath(report.name), store.root) for report in reports}
     changes = [change for change in changes if change.old or change.path not in saved]

@@ -98,7 +98,7 @@ def build(run: Run) -> Receipt:
     changed_since, diff = None, ""
     with suppress(SaddError):  # Old snapshots are pruned, and the rest of the receipt does not need them.
         last = run.store.load(moments[-1].id if moments else "")
-        moved = (change.path for change in run.store.changes(last, run.store.take(None)))
+        moved = (change.path for change in run.store.changes_since(last))
         changed_since = [path for path in moved if path not in ledger.written and not is_cache(path)]
         diff = run.store.objects.patch(changes[:MOST_DIFFED]) if changes else ""
     if len(diff) > LONGEST_DIFF or (diff and len(changes) > MOST_DIFFED):

@@ -108,7 +108,7 @@ def _sort_out(
     undo: Undo, wanted: list[Change], claimed: set[str], mixed: set[str], hidden: Collection[str] = ()
 ) -> Undo:
     run = undo.run
-    now = _entries_now(run, run.store.take(None), wanted)
+    now = _entries_now(run, run.store.take(run.id), wanted)
     left_by_undo = {change.path: change.old for earlier in run.ledger.undone for change in earlier.changes}
     for change in wanted:
         current = now[change.path]

@@ -24,6 +24,7 @@ _PACK = 5000
 class Captured(Struct):
     """What the index holds, remembered from one capture to the next."""
 
+    # Empty while the index has changes that no tree has been written for.
     tree: str = ""
     names: bytes = b""
     # Listed, but not in the index: deleted, a folder, or behind a symlink.
@@ -35,7 +36,7 @@ class Captured(Struct):
     fingerprints: dict[bytes, tuple[str, str]] = {}
 
 
-def capture(root: Path, objects: Objects) -> tuple[Captured, Listing]:
+def capture(root: Path, objects: Objects, *, with_tree: bool) -> tuple[Captured, Listing]:
     """The caller holds the store's lock."""
     memo = objects.folder / "captured"
     if memo.exists() and (objects.folder / "index").exists():
@@ -55,10 +56,12 @@ def capture(root: Path, objects: Objects) -> tuple[Captured, Listing]:
         gone = before - now
         suspects = (suspects & now) | (now - before)
 
-    if suspects or gone or not state.tree:
+    if suspects or gone or (with_tree and not state.tree):
         memo.unlink(missing_ok=True)  # If the update is cut short, the next capture starts afresh.
         _update(root, objects, state, sorted(suspects), gone)
         state.names = names
+        if with_tree and not state.tree:
+            state.tree = objects.git.line("write-tree", "--missing-ok")
         files.write(memo, msgspec.msgpack.encode(state))
     return state, listing
 
@@ -96,8 +99,8 @@ def _update(root: Path, objects: Objects, state: Captured, suspects: list[bytes]
     for first in range(0, len(readable), _PACK):
         batch = join_nul(readable[first : first + _PACK])
         objects.git(*packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
-    if entries or readable or not state.tree:
-        state.tree = objects.git.line("write-tree", "--missing-ok")
+    if entries or readable:
+        state.tree = ""
 
 
 @cache

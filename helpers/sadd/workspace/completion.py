@@ -58,12 +58,13 @@ def check_claims(
     declared = changed.paths.intersection(already_declared)
     unmatched = []
     for claim in dict.fromkeys(claims):
-        readings = list(_readings(claim, store.root, cwd))
-        if hits := next(filter(None, map(changed.at, readings)), None):
+        if hits := next(filter(None, map(changed.at, _readings(claim, store.root, cwd))), None):
             declared.update(hits)
-        elif any(path in already_declared for path in readings):
+            continue
+        readings = list(_readings(claim, store.root, cwd))
+        if any(path in already_declared for path in readings):
             continue  # An earlier attempt changed it, and this one put it back.
-        elif existing := [path for path in readings if os.path.lexists(store.root / path)]:
+        if existing := [path for path in readings if os.path.lexists(store.root / path)]:
             unmatched.append((claim, existing[0]))
         elif not claim.tentative:
             unmatched.append((claim, next(_spellings(claim.text, store.root, cwd))))

@@ -44,10 +44,12 @@ class Objects:
         files.write(self.folder / "info" / "attributes", _ATTRIBUTES)
         files.write(self.folder / "HEAD", "ref: refs/heads/none\n")
 
-    def compare(self, before: str, after: str) -> list[Change]:
+    def compare(self, before: str, after: str | None) -> list[Change]:
+        """Two trees, or a tree and the index."""
         if before == after:
             return []
-        fields = split_nul(self.git("diff-tree", "-r", "-z", "--no-renames", before, after))
+        command, sides = ("diff-tree", ("-r", before, after)) if after else ("diff-index", ("--cached", before))
+        fields = split_nul(self.git(command, "-z", "--no-renames", *sides))
         changes = []
         for record, name in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old, new, _ = record[1:].decode().split()

@@ -16,6 +16,7 @@ from sadd.errors import SaddError
 from sadd.workspace import files, project
 from sadd.workspace.capture import capture
 from sadd.workspace.changes import Change, GitState
+from sadd.workspace.listing import Listing
 from sadd.workspace.objects import Objects, within
 
 FORMAT = 1
@@ -42,27 +43,22 @@ class Store:
         self.folder = root / project.RUNS / "store"
         self.objects = Objects(root, self.folder)
 
-    def take(self, owner: str | None = LOOSE) -> Snapshot:
-        """Record the tree for a run or for a script. With no owner, it is only good for comparing at once."""
+    def take(self, owner: str = LOOSE) -> Snapshot:
+        """Record the tree for a run, or for a script."""
         with self._lock():
-            state, listing = capture(self.root, self.objects)
-            # File times come from a coarser clock than time.time(), so ask the file system for "now".
-            takes = self.folder / "takes"
-            with takes.open("ab") as tally:
-                tally.write(b".")
+            state, listing = capture(self.root, self.objects, with_tree=True)
             snapshot = Snapshot(
                 id=f"{time.time_ns() // 1000:013x}-{state.tree[:7]}",
                 tree=state.tree,
-                taken_ns=takes.stat().st_mtime_ns,
+                taken_ns=self._tally().st_mtime_ns,
                 git=listing.git,
-                ignored=[files.name_of(name).rstrip("/") for name in listing.ignored],
+                ignored=_ignored(listing),
                 modes={files.name_of(name): mode for name, mode in state.modes.items()},
                 fingerprinted=[files.name_of(name) for name in state.fingerprints],
             )
-            if owner:
-                files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
-            if owner in (LOOSE, None) and takes.stat().st_size >= TIDY_EVERY:
-                self._tidy(snapshot.tree)
+            files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
+            if owner == LOOSE:
+                self._tidy_if_due()
             return snapshot
 
     def load(self, name: str) -> Snapshot:
@@ -75,11 +71,23 @@ class Store:
         )
 
     def changes(self, before: Snapshot, after: Snapshot) -> list[Change]:
+        return self._real(self.objects.compare(before.tree, after.tree), before.ignored, after.ignored)
+
+    def changes_since(self, before: Snapshot) -> list[Change]:
+        """Up to this moment, without the cost of recording it."""
+        with self._lock():
+            _, listing = capture(self.root, self.objects, with_tree=False)
+            changes = self._real(self.objects.compare(before.tree, None), before.ignored, _ignored(listing))
+            self._tally()
+            self._tidy_if_due(before.tree)
+            return changes
+
+    def _real(self, changes: list[Change], before: list[str], after: list[str]) -> list[Change]:
         """A file that only crossed into or out of .gitignore was neither created nor deleted."""
-        was_ignored, is_ignored = set(before.ignored), set(after.ignored)
+        was_ignored, is_ignored = set(before), set(after)
         return [
             change
-            for change in self.objects.compare(before.tree, after.tree)
+            for change in changes
             if (change.old or not within(change.path, was_ignored))
             and (change.new or not (within(change.path, is_ignored) and self._exists(change.path)))
         ]
@@ -92,6 +100,16 @@ class Store:
     def tidy(self) -> None:
         with self._lock():
             self._tidy()
+
+    def _tally(self) -> os.stat_result:
+        """Count a capture. File times come from a coarser clock than time.time(), so its mtime also serves as "now"."""
+        with (self.folder / "takes").open("ab", buffering=0) as takes:
+            takes.write(b".")
+            return os.fstat(takes.fileno())
+
+    def _tidy_if_due(self, *in_use: str) -> None:
+        if (self.folder / "takes").stat().st_size >= TIDY_EVERY:
+            self._tidy(*in_use)
 
     def _exists(self, path: str) -> bool:
         return os.path.lexists(files.on_disk(self.root, path))
@@ -115,6 +133,10 @@ class Store:
             path.unlink()
         self.objects.keep_only({*in_use, *(_read(path).tree for path in self.folder.glob("snapshots/*/*.json"))})
         (self.folder / "takes").write_bytes(b"")
+
+
+def _ignored(listing: Listing) -> list[str]:
+    return [files.name_of(name).rstrip("/") for name in listing.ignored]
 
 
 def _read(path: Path) -> Snapshot:
