@@ -1,13 +1,14 @@
 """What the launcher runs. As a script, it puts the package beside it first on the path."""
 
 import sys
+from importlib.util import find_spec
 
-try:
-    from sadd.cli import main
+for name in ("click", "filelock", "jinja2", "markdown_it", "msgspec", "yaml"):
+    if not find_spec(name):
+        remedy = "Unset SADD_PYTHON, or install sadd's dependencies there."
+        sys.stderr.write(f"sadd: {sys.executable} cannot import {name}. {remedy}\n")
+        sys.exit(2)
 
-    main()
-except ModuleNotFoundError as error:
-    sys.stderr.write(
-        f"sadd: {sys.executable} cannot import {error.name}. Unset SADD_PYTHON, or install sadd's dependencies.\n"
-    )
-    sys.exit(2)
+from sadd.cli import main  # noqa: E402
+
+main()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,6 +14,7 @@ from sadd import plugin
 from sadd.setup.installation import copy_plugin
 from stage import replies, shop
 from stage.cast import Act
+from stage.host import EDITS
 from stage.server import call, say
 
 ONE = {"step-planner": replies.plan(1)}
@@ -267,3 +269,22 @@ def test_the_user_s_own_skill_of_the_same_name_is_not_taken_over(stage, repo):
     host, server = stage(main=lambda _: turns.pop(0))
     host.print("Think", "--allowedTools", "Skill")
     assert "My own way to think." in server.of("main")[1].text and server.launches == 0
+
+
+def test_a_killed_host_leaves_a_run_that_resumes(stage, repo):
+    host, server = stage({"step-planner": replies.plan(2), "judge:2": [Act(held=threading.Event())]})
+    process = subprocess.Popen(host.command("-p", GO, *EDITS), cwd=repo, env=host.env, stdin=subprocess.DEVNULL)
+    eventually(lambda: server.cast.prompts("judge", "2"))
+    process.kill()
+    process.wait()
+    eventually(lambda: not sadd_json("status")["driven"])
+    assert host.print("/sadd:resume").returncode == 0
+    assert (server.cast.count("implementer"), server.cast.count("judge")) == (2, 3)
+
+
+def test_an_agent_that_leaves_a_background_shell_is_counted_once(stage):
+    slow = [("Bash", {"command": "sleep 2", "run_in_background": True})]
+    work = Act(replies.handoff(["a.py"]), {"a.py": "x"}, calls=slow)
+    host, server = stage({**ONE, "implementer": [work, replies.handoff(["a.py"])]})
+    done = host.print(GO, "--allowedTools", "Bash(sleep *)")
+    assert done.returncode == 0 and "1 implementer" in done.stdout and server.of("main") == []

@@ -165,3 +165,22 @@ def test_the_model_s_own_call_of_the_skill_ends_its_turn(stage, terminal):
     screen.type("Do this in steps")
     screen.wait_for("Summary: passed")
     assert len(server.of("main")) == 1
+
+
+def test_auto_mode_runs_an_allowed_check_without_asking(stage, terminal):
+    host, server = stage({"step-planner": replies.plan(1, [shop.TEST])})
+    screen = terminal(host, "--permission-mode", "auto", "--allowedTools", f"Bash({shop.TEST})")
+    screen.type("/do-in-steps Add it")
+    screen.wait_for(r"unittest -q: passed[\s\S]*Receipt")
+    screen.type("/sadd:status")
+    screen.wait_for(r"❯ /sadd:status[\s\S]*is passed")
+    assert server.of("main") == []
+
+
+def test_a_failed_set_up_leaves_claude_code_usable(stage, terminal):
+    host, _ = stage(extra_env={"SADD_PYTHON": "/nowhere"}, main=lambda _: say("Still here."))
+    screen = terminal(host)
+    screen.type("/do-in-steps Add it")
+    screen.wait_for("Correct it, or unset it")
+    screen.type("Hello")
+    screen.wait_for("Still here")

@@ -72,3 +72,7 @@ def main() -> None:
             click.echo(msgspec.json.encode({"error": message}))
         click.echo(f"sadd: {message}", err=True)
         sys.exit(2)
+    except Exception:
+        # Python's own exit code, 1, would read as a failed run or a false claim.
+        sys.excepthook(*sys.exc_info())
+        sys.exit(2)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from sadd.errors import SaddError
 from sadd.workspace import files
 from sadd.workspace.changes import Change
 from sadd.workspace.git import Git, join_nul, split_nul
@@ -70,7 +71,13 @@ class Objects:
     def contents(self, entries: Sequence[str]) -> list[bytes]:
         ids = "".join(entry.split()[1] + "\n" for entry in entries)
         stream = io.BytesIO(self.git("cat-file", "--batch", stdin=ids.encode()))
-        return [stream.read(int(stream.readline().split()[2]) + 1)[:-1] for _ in entries]
+        contents = []
+        for _ in entries:
+            size = stream.readline().split()[-1]
+            if not size.isdigit():
+                raise SaddError(f"A snapshot's copy of a file is missing from {self.folder}.")
+            contents.append(stream.read(int(size) + 1)[:-1])
+        return contents
 
     def patch(self, changes: Sequence[Change], *options: str) -> str:
         with self._staged(changes) as (git, before):

@@ -14,14 +14,16 @@ from sadd.workspace.snapshots import Snapshot, Store
 def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[str]:
     """Give each path its `old` side, and return those that could not take it. Snapshot the tree first."""
     blocked = []
+    kept = [change for change in changes if change.old]
+    # Read first, so that a damaged store stops this before any file is touched.
+    contents = store.objects.contents([change.old for change in kept])
     for change in changes:
         path = files.on_disk(store.root, change.path)
         if not change.old and not _behind_link(path):
             path.unlink(missing_ok=True)
             _remove_empty_parents(path, store.root)
 
-    kept = [change for change in changes if change.old]
-    for change, content in zip(kept, store.objects.contents([change.old for change in kept]), strict=True):
+    for change, content in zip(kept, contents, strict=True):
         path = files.on_disk(store.root, change.path)
         in_the_way = (path.is_dir() and not path.is_symlink()) or any(map(Path.is_file, path.parents))
         if in_the_way or _behind_link(path) or content.startswith(FINGERPRINT):
