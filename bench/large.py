@@ -75,7 +75,7 @@ def measure(scratch: Path) -> None:
     if real := os.environ.get("BENCH_REPOSITORY"):
         shop.shell(scratch, f"git clone -q '{real}' real")
         count = shop.shell(scratch / "real", "git ls-files | wc -l").strip()
-        table.start(f"A clone of {Path(real).name} ({count} files)", "Command", "ms")
+        table.start(f"A clone of {Path(real).name.lstrip('.')} ({count} files)", "Command", "ms")
         for name, command, runs in (
             ("git status", ["git", "status"], 9),
             ("The first snapshot", [*LAUNCH, "snapshot"], 1),
