@@ -4,6 +4,7 @@ import re
 
 import msgspec
 import pytest
+
 from playing import FIXTURES
 from sadd import roles
 from sadd.replies.parse import parse
