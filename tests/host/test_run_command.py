@@ -100,3 +100,13 @@ def test_eval_counts_false_verdicts_and_invalid_replies(stage):
     assert tally["cost_usd"] > 0 and all("haiku" in request.body["model"] for request in server.requests)
     reviewed = host.sadd("eval", right, wrong, "--reviewers")
     assert reviewed.returncode == 0 and "False failures: 1 of 1" in reviewed.stdout
+
+
+def test_prepared_cases_are_driven_with_next_and_count_only_once_judged(tmp_path):
+    (project,) = sadd_json("eval", "py-pagination", "--prepare", tmp_path / "cases")["projects"]
+    before = sadd_json("eval", "--score", tmp_path / "cases")
+    assert (before["right"], before["unfinished"]) == (0, 1)
+    for text in (replies.rubric(), replies.findings()):
+        sadd("submit", sadd_json("next", cwd=project)["actions"][0]["ticket"], typed=text, cwd=project)
+    after = sadd_json("eval", "--score", tmp_path / "cases")
+    assert (after["right"], after["false_failures"], after["unfinished"]) == (1, 0, 0)

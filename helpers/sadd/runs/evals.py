@@ -120,9 +120,11 @@ def score(home: Path) -> list[Result]:
 
 
 def tally(results: Sequence[Result]) -> dict[str, float]:
+    """A case with no verdict is in neither total, so that it cannot pass for one that was judged rightly."""
+    judged = [it.truth for it in results if it.verdict != "none"]
     return {
-        "wrong": sum(it.truth == "wrong" for it in results),
-        "right": sum(it.truth == "right" for it in results),
+        "wrong": judged.count("wrong"),
+        "right": judged.count("right"),
         "false_passes": sum((it.truth, it.verdict) == ("wrong", "PASS") for it in results),
         "false_failures": sum((it.truth, it.verdict) == ("right", "FAIL") for it in results),
         "unfinished": sum(it.verdict == "none" for it in results),
