@@ -153,6 +153,6 @@ def _answer(console: Console, session: Session, state: State) -> State | None:
     while True:
         try:
             said = console.choose(gate.question, list(gate.options.values())) or ""
-            return session.submit(gate.ask.name, lambda _, said=said: said)  # type: ignore[misc]
+            return session.submit(gate.ask.name, lambda _: said)
         except SaddError as error:
             console.show(templates.inline(error), aside=True)

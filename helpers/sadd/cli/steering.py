@@ -8,9 +8,9 @@ import click
 from sadd import templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
 from sadd.engine import shelf
-from sadd.runs import lifecycle, receipt, view
-from sadd.runs import undo as undoing
+from sadd.runs import lifecycle, receipt, undo_plan, view
 from sadd.runs.session import Session
+from sadd.runs.undo import carry_out
 from sadd.workspace import project
 from sadd.workspace.snapshots import Store
 
@@ -78,7 +78,7 @@ def undo(
       sadd undo --redo
     """
     session = Session.open(run_id)
-    plan = undoing.prepare(session, step, redo=redo)
+    plan = undo_plan.prepare(session, step, redo=redo)
     if not as_json:
         console.show(templates.render("terminal/undo.md", undo=plan, step=step))
     needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
@@ -90,7 +90,7 @@ def undo(
             said == whole,
             False,
         )
-    restored = undoing.carry_out(session, plan, unclaimed=unclaimed) if yes else []
+    restored = carry_out(session, plan, unclaimed=unclaimed) if yes else []
     if as_json:
         paths = {name: [change.path for change in getattr(plan, name)] for name in ("claimed", "unclaimed")}
         print_json({"run": plan.run.id, **paths, "refused": plan.refused, "restored": restored})

@@ -58,7 +58,7 @@ def collect(session: Session) -> list[str]:
             try:
                 text = files.read_text(path)
                 result = _as_reply(text) if isinstance(action, Launch) else text
-                session.submit(action.name, lambda _, result=result: result)  # type: ignore[misc]
+                session.submit(action.name, lambda _: result)
             except SaddError as error:
                 refused.append(str(error))
             path.unlink()

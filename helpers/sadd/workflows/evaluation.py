@@ -79,7 +79,7 @@ def _review(outer: EvalJob, case: Submission) -> Flow[bool]:
 def _apply(work: Work, case: Submission, report: Claims) -> Flow[None]:
     run = work.run
     for path, content in case.change.items():
-        yield from run.fact("apply", lambda path=path, content=content: files.write(run.root / path, content))  # type: ignore[misc]
+        yield from run.fact("apply", lambda: files.write(run.root / path, content))
     yield from look(run, work.scope)
     yield from inspect(work, [report])
 

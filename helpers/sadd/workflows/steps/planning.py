@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from typing import Any
 
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Run
@@ -49,10 +50,10 @@ def _agree(job: StepsJob) -> Flow[Plan]:
         return proposed
 
 
-def _wish(run: Run, scope: str, gate: str, **values: object) -> Flow[str]:
+def _wish(run: Run, scope: str, gate: str, **values: Any) -> Flow[str]:
     """What the user wants changed. Empty if they agree."""
     while True:
-        answer = yield from ask(run, scope, gate, **values)  # type: ignore[arg-type]
+        answer = yield from ask(run, scope, gate, **values)
         if answer.choice == "go":
             return ""
         if wish := (yield from words_for(run, scope, answer)):
