@@ -31,6 +31,14 @@ def test_states_of_a_repository(tmp_path, case):
     assert verify(tmp_path, **case).result == case["expect"]
 
 
+@pytest.mark.parametrize("base", [SAMPLES["base"], "echo '*.env' > .gitignore"], ids=["git", "no git"])
+@pytest.mark.parametrize("rule", ["", "d/*\\n!d/e\\n!new.py"])
+def test_a_folder_that_held_only_ignored_files_is_not_itself_ignored(tmp_path, base, rule):
+    before = f"printf '\\n{rule}\\n' >> .gitignore; mkdir -p d/e; echo u > d/e/old.env"
+    found = verify(tmp_path, "echo x>d/new.py; echo x>d/e/new.py", "### Changed files\n- `d/new.py`", before, base)
+    assert (found.declared, found.undeclared, found.unverifiable) == (["d/new.py"], ["d/e/new.py"], [])
+
+
 @pytest.mark.parametrize(
     ("before", "work", "listed", "expected"),
     [
@@ -52,6 +60,7 @@ def test_states_of_a_repository(tmp_path, case):
         ("echo u>l.env", "rm l.env", "`l.env` (deleted)", "PASS"),
         ("echo u>l.env; sleep .05", ":", "`l.env`", "PHANTOM_CLAIM"),
         (":", "echo u>new.env", "`new.env`", "PASS"),
+        ("ln -s pkg l", "echo u>new.env", "`l/none.py`, `new.env`", "PHANTOM_CLAIM"),
         (":", "echo x>../outside.txt", "`../outside.txt`", "PASS"),
         (":", "echo x>>a.py", "`a.py`, `../nowhere.txt`", "PHANTOM_CLAIM"),
         (":", "echo x>>a.py; echo x>.ai-pir-runs/f", "`a.py`, `.ai-pir-runs/f`", "PHANTOM_CLAIM"),

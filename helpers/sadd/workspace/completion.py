@@ -11,9 +11,10 @@ from typing import Literal
 from msgspec import Struct
 
 from sadd.patterns import pattern
-from sadd.workspace import files
+from sadd.workspace import files, ignoring
 from sadd.workspace.changes import Change
-from sadd.workspace.git import Git, is_repository, join_nul
+from sadd.workspace.git import is_repository
+from sadd.workspace.listing import git_for, tracked
 from sadd.workspace.objects import lineage, within
 from sadd.workspace.project import RUNS
 from sadd.workspace.snapshots import Snapshot, Store
@@ -69,7 +70,7 @@ def check_claims(
         elif not claim.tentative:
             unmatched.append((claim, next(_spellings(claim.text, store.root, cwd))))
 
-    unseen = _unseen(store.root, baseline, [path for _, path in unmatched])
+    unseen = _unseen(store, baseline, [path for _, path in unmatched])
     phantom, unverifiable, warnings, worked = [], [], [], bool(changes)
     for claim, path in unmatched:
         newest = _newest_ns(store.root / path) if path in unseen else None
@@ -143,24 +144,22 @@ def _placed(text: str, root: Path, cwd: Path) -> Iterator[str]:
         yield target.removeprefix(top)
 
 
-def _unseen(root: Path, baseline: Snapshot, paths: list[str]) -> set[str]:
+def _unseen(store: Store, baseline: Snapshot, paths: list[str]) -> set[str]:
     """Those of `paths` that snapshots do not cover: ignored, or outside the project."""
-    ignored = set(baseline.ignored) - {RUNS}
+    root, ignored = store.root, set(baseline.ignored) - {RUNS}
     unseen = {path for path in paths if os.path.isabs(path) or within(path, ignored)} - {str(root)}
     by_owner: dict[Path, list[str]] = {}
     for path in paths:
         if path not in unseen and not within(path, {RUNS}) and path != str(root):
+            if files.is_behind_link(root / path):
+                continue
             folders = (root / folder for folder in list(lineage(path))[1:])
             by_owner.setdefault(next(filter(is_repository, folders), root), []).append(path)
     for owner, asked in by_owner.items():
-        borrowed = {"GIT_DIR": str(root / RUNS / "store"), "GIT_WORK_TREE": str(root)}
-        git = Git(owner, {} if is_repository(owner) else borrowed)
-        names = {files.bytes_of(f"./{(root / path).relative_to(owner)}"): path for path in asked}
-        # Asking the index too is slow for many paths, so only the paths that match a rule are asked again.
-        for options in (("--no-index",), ()):
-            answer = git("check-ignore", *options, "-z", "--stdin", stdin=join_nul(list(names)), check=False)
-            names = {name: names[name] for name in answer.split(b"\0") if name in names}
-        unseen.update(names.values())
+        names = {files.bytes_of(str((root / path).relative_to(owner))): path for path in asked}
+        if matched := ignoring.matching(git_for(owner, store.folder), names):
+            kept = tracked(owner)
+            unseen.update(names[name] for name in matched if files.name_of(name) not in kept)
     return unseen
 
 

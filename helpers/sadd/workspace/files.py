@@ -23,6 +23,10 @@ def on_disk(root: Path, name: str) -> Path:
     return root / name.translate(_NATIVE)
 
 
+def is_behind_link(path: Path) -> bool:
+    return path.parent.resolve() != path.parent
+
+
 def decode(data: bytes, source: object) -> str:
     try:
         return data.decode("utf-8-sig")

@@ -2,14 +2,20 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sadd.errors import SaddError
 
 # Inside a git hook these point at whichever repository fired it.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX")
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+    *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+)
+# Without the padding, glibc shrinks and regrows the heap for each file that git compresses, which doubles the time.
+_SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "MALLOC_TOP_PAD_": "4000000"}
 _QUIET = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 
 
@@ -18,20 +24,21 @@ class Git:
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
 
-    def __call__(self, *args: str, stdin: bytes = b"", check: bool = True) -> bytes:
+    def __call__(self, *args: str | bytes, stdin: bytes = b"", allow: Collection[int] = ()) -> bytes:
+        """`allow` lists the exit codes that are answers, and not failures."""
         env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
         try:
             done = subprocess.run(
                 ["git", *_QUIET, *args],
                 cwd=self.folder,
-                env={**env, "GIT_OPTIONAL_LOCKS": "0", **self.env},
+                env={**env, **_SETTINGS, **self.env},
                 input=stdin,
                 capture_output=True,
                 check=False,
             )
         except FileNotFoundError:
             raise SaddError("sadd needs the `git` program, even outside a repository. Install git.") from None
-        if check and done.returncode:
+        if done.returncode and done.returncode not in allow:
             raise SaddError(f"git failed in {self.folder}: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout
 
@@ -46,7 +53,7 @@ def split_nul(output: bytes) -> list[bytes]:
     return output.split(b"\0")[:-1]
 
 
-def join_nul(names: list[bytes]) -> bytes:
+def join_nul(names: Iterable[bytes]) -> bytes:
     return b"".join(name + b"\0" for name in names)
 
 

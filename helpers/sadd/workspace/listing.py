@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sadd.errors import SaddError
-from sadd.workspace import files
+from sadd.workspace import files, ignoring
 from sadd.workspace.changes import GitState, Kind
 from sadd.workspace.git import Git, is_repository, split_nul
 from sadd.workspace.project import RUNS
 
-_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={RUNS}")
 _SUBMODULE = b"160000 "
-_OWN = f"{RUNS}/".encode()
+_OWN = f"\t{RUNS}/".encode()
 
 
 @dataclass
@@ -26,30 +25,20 @@ class Listing:
 
 def list_tree(folder: Path, stand_in: Path) -> Listing:
     """`stand_in` is a git directory that lets git walk a folder which has none."""
-    repository = is_repository(folder)
-    borrowed = {"GIT_DIR": str(stand_in), "GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(stand_in / "no-index")}
-    git = Git(folder, {} if repository else borrowed)
-    with ThreadPoolExecutor() as pool:
-        others = pool.submit(git, *_OTHERS)
-        ignored = pool.submit(git, *_OTHERS, "--ignored", "--directory")
-        refs = pool.submit(_refs, git) if repository else None
-        staged = git("ls-files", "-z", "--stage")
-        entries = split_nul(staged)
-        tracked = [entry.partition(b"\t")[2] for entry in entries]
-    if _OWN in staged:
-        if b"\t" + _OWN + b"store/" in staged:
-            raise SaddError(f"{RUNS}/store is committed to this repository. Run `git rm -r {RUNS}/store`.")
-        entries = [entry for entry, name in zip(entries, tracked, strict=True) if not name.startswith(_OWN)]
-        tracked = [name for name in tracked if not name.startswith(_OWN)]
-    head, stash = refs.result() if refs else ("", "")
-    state = GitState(head, f"{zlib.crc32(staged):08x}" if repository else "", stash)
-    untracked = split_nul(others.result())
-    listing = Listing(tracked + untracked, split_nul(ignored.result()), state)
+    git = git_for(folder, stand_in)
+    unindexed = git.with_index(stand_in / "no-index")
+    if is_repository(folder):
+        with ThreadPoolExecutor() as pool:
+            others, refs = pool.submit(ignoring.in_repository, git, unindexed), pool.submit(_refs, git)
+            staged = git("ls-files", "-z", "--stage")
+            names, submodules = _read_staged(staged)
+        (untracked, ignored), (head, stash) = others.result(), refs.result()
+        listing = Listing(names + untracked, ignored, GitState(head, f"{zlib.crc32(staged):08x}", stash))
+    else:
+        (untracked, ignored), submodules = ignoring.in_folder(unindexed), set()
+        listing = Listing([*untracked], ignored, GitState())
 
-    nested = [name for name in untracked if name.endswith(b"/")]
-    if _SUBMODULE in staged:
-        nested += {name + b"/" for entry, name in zip(entries, tracked, strict=True) if entry.startswith(_SUBMODULE)}
-    for prefix in sorted(nested):
+    for prefix in sorted(submodules.union(name for name in untracked if name[-1:] == b"/")):
         inner = folder / os.fsdecode(prefix)
         if inner.is_dir() and not inner.is_symlink():
             inside = list_tree(inner, stand_in)
@@ -58,8 +47,24 @@ def list_tree(folder: Path, stand_in: Path) -> Listing:
     return listing
 
 
+def git_for(folder: Path, stand_in: Path) -> Git:
+    return Git(folder, {} if is_repository(folder) else {"GIT_DIR": str(stand_in), "GIT_WORK_TREE": str(folder)})
+
+
+def _read_staged(staged: bytes) -> tuple[list[bytes], set[bytes]]:
+    """The tracked names other than sadd's own, and the submodules' folders."""
+    entries = split_nul(staged)
+    if _OWN + b"store/" in staged:
+        raise SaddError(f"{RUNS}/store is committed to this repository. Run `git rm -r {RUNS}/store`.")
+    if _OWN in staged:
+        entries = [entry for entry in entries if _OWN not in entry]
+    start = staged.find(b"\t") + 1
+    linked = [entry for entry in entries if entry.startswith(_SUBMODULE)] if _SUBMODULE in staged else []
+    return [entry[start:] for entry in entries], {entry[start:] + b"/" for entry in linked}
+
+
 def _refs(git: Git) -> tuple[str, str]:
-    branch = git("symbolic-ref", "--quiet", "--short", "HEAD", check=False).decode(errors="replace").strip()
+    branch = git("symbolic-ref", "--quiet", "--short", "HEAD", allow=[1]).decode(errors="replace").strip()
     found = git("cat-file", "--batch-check=%(objectname)", stdin=b"HEAD\nrefs/stash\n").decode().splitlines()
     commit, stash = ("" if line.endswith("missing") else line[:12] for line in found)
     return f"{branch or 'detached'}@{commit or 'no commit'}", stash

@@ -19,14 +19,14 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
     contents = store.objects.contents([change.old for change in kept])
     for change in changes:
         path = files.on_disk(store.root, change.path)
-        if not change.old and not _behind_link(path):
+        if not change.old and not files.is_behind_link(path):
             path.unlink(missing_ok=True)
             _remove_empty_parents(path, store.root)
 
     for change, content in zip(kept, contents, strict=True):
         path = files.on_disk(store.root, change.path)
         in_the_way = (path.is_dir() and not path.is_symlink()) or any(map(Path.is_file, path.parents))
-        if in_the_way or _behind_link(path) or content.startswith(FINGERPRINT):
+        if in_the_way or files.is_behind_link(path) or content.startswith(FINGERPRINT):
             blocked.append(change.path)
         elif change.old.startswith("120000"):
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,10 +37,6 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
                 path, content, before.modes.get(change.path) or usual_mode(executable=change.old.startswith("100755"))
             )
     return blocked
-
-
-def _behind_link(path: Path) -> bool:
-    return path.parent.resolve() != path.parent
 
 
 def _remove_empty_parents(path: Path, root: Path) -> None:
