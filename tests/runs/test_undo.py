@@ -1,7 +1,7 @@
 import pytest
 
 from playing import pir2, play, sadd, sadd_json, tree
-from sadd.workspace import capture
+from sadd.workspace import objects
 from stage import replies, shop
 from stage.cast import Act
 
@@ -86,7 +86,7 @@ def test_a_file_that_was_ignored_at_the_baseline_is_never_deleted(dirty):
 
 def test_a_very_large_file_is_said_to_be_uncovered(dirty):
     with (dirty / "big.bin").open("wb") as big:
-        big.truncate(capture.LARGEST_STORED + 1)
+        big.truncate(objects.LARGEST_STORED + 1)
     one_step(["big.bin"], "echo x > big.bin")
     assert "over 50 MB" in sadd_json("undo", "--yes")["refused"]["big.bin"]
 

@@ -7,7 +7,7 @@ import pytest
 
 from playing import sadd, tree
 from sadd.errors import SaddError
-from sadd.workspace import capture, snapshots
+from sadd.workspace import borrowing, snapshots, survey
 from sadd.workspace.restore import revert
 from sadd.workspace.snapshots import Store
 from stage.shop import shell
@@ -32,12 +32,17 @@ def disturb(root, chance):
         )
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_changes_agree_with_a_naive_walk_and_can_be_reverted(tmp_path, seed):
+@pytest.mark.parametrize("seed", [*range(24), 34])
+def test_changes_agree_with_a_naive_walk_and_can_be_reverted(tmp_path, monkeypatch, seed):
     chance, root = random.Random(seed), (tmp_path / "p").resolve()
     root.mkdir()
     if seed % 3:
         shell(root, "git init -q .; git config core.autocrlf true")
+    if seed % 3 and seed >= 12:
+        monkeypatch.setattr(borrowing, "FEWEST_FILES", 1)
+        for _ in range(12):
+            disturb(root, chance)
+        shell(root, "git add -A 2>&1; git commit -qm x --allow-empty")
     store = Store(root)
     for _ in range(5):
         before, walked = store.take(), tree(root)
@@ -45,6 +50,8 @@ def test_changes_agree_with_a_naive_walk_and_can_be_reverted(tmp_path, seed):
             disturb(root, chance)
             if seed % 3 and chance.random() < 0.3:
                 shell(root, "git add -A 2>&1; git commit -qm x --allow-empty" if seed % 2 else "git add -A 2>&1")
+            if chance.random() < 0.2:
+                store.take()
         now, changes = tree(root), store.changes_since(before)
         assert changes == store.changes(before, store.take())
         assert {it.path for it in changes} == {name for name in walked | now if walked.get(name) != now.get(name)}
@@ -70,7 +77,7 @@ def test_exact_bytes_are_kept_and_the_repository_is_untouched(repo):
 
 
 def test_a_large_file_is_fingerprinted_and_not_stored(repo, monkeypatch):
-    monkeypatch.setattr(capture, "LARGEST_STORED", 1000)
+    monkeypatch.setattr(survey, "LARGEST_STORED", 1000)
     (repo / "big").write_bytes(b"a" * 2000)
     store = Store(repo)
     before = store.take()

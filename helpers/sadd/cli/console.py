@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import BinaryIO
 
 import click
 import msgspec
@@ -51,14 +52,18 @@ def print_json(value: object) -> None:
 
 
 def read_input(what: str, limit: int) -> str:
-    """Standard input, refused as soon as it is over `limit` bytes."""
     if sys.stdin.isatty():
         click.echo(f"Type the {what}, then press Ctrl+D.", err=True)
-    data = sys.stdin.buffer.read(limit + 1)
+    return read_limited(sys.stdin.buffer, f"The {what}", limit)
+
+
+def read_limited(stream: BinaryIO, name: str, limit: int) -> str:
+    """Refused as soon as it is over `limit` bytes."""
+    data = stream.read(limit + 1)
     if len(data) > limit:
         size = f"{limit // 1_000_000} MB" if limit >= 1_000_000 else f"{limit // 1000} KB"
-        raise SaddError(f"The {what} is over the limit of {size}. Nothing was recorded.")
-    return files.decode(data, f"The {what}")
+        raise SaddError(f"{name} is over the limit of {size}. Nothing was recorded.")
+    return files.decode(data, name)
 
 
 def text_argument(_: click.Context, parameter: click.Parameter, value: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from functools import cache
 from pathlib import Path
 
 from sadd.errors import SaddError
@@ -24,7 +25,7 @@ def on_disk(root: Path, name: str) -> Path:
 
 
 def is_behind_link(path: Path) -> bool:
-    return path.parent.resolve() != path.parent
+    return any(map(os.path.islink, path.parents))
 
 
 def decode(data: bytes, source: object) -> str:
@@ -38,6 +39,12 @@ def read_text(path: Path, missing: str | None = None) -> str:
     if missing is not None and not path.exists():
         return missing
     return decode(path.read_bytes(), path)
+
+
+@cache
+def usual_mode(*, executable: bool) -> int:
+    os.umask(mask := os.umask(0o077))
+    return (0o777 if executable else 0o666) & ~mask
 
 
 def write(path: Path, content: str | bytes, mode: int | None = None) -> None:

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from sadd.errors import SaddError
 
@@ -27,20 +28,26 @@ class Git:
     def __call__(self, *args: str | bytes, stdin: bytes = b"", allow: Collection[int] = ()) -> bytes:
         """`allow` lists the exit codes that are answers, and not failures."""
         env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
-        try:
-            done = subprocess.run(
-                ["git", *_QUIET, *args],
-                cwd=self.folder,
-                env={**env, **_SETTINGS, **self.env},
-                input=stdin,
-                capture_output=True,
-                check=False,
-            )
-        except FileNotFoundError:
-            raise SaddError("sadd needs the `git` program, even outside a repository. Install git.") from None
-        if done.returncode and done.returncode not in allow:
-            raise SaddError(f"git failed in {self.folder}: {done.stderr.decode(errors='replace').strip()}")
-        return done.stdout
+        # Files, since git would stall on a pipe whenever another thread keeps Python busy.
+        with TemporaryFile() as given, TemporaryFile() as output:
+            given.write(stdin)
+            given.seek(0)
+            try:
+                done = subprocess.run(
+                    ["git", *_QUIET, *args],
+                    cwd=self.folder,
+                    env={**env, **_SETTINGS, **self.env},
+                    stdin=given,
+                    stdout=output,
+                    stderr=subprocess.PIPE,
+                    check=False,
+                )
+            except FileNotFoundError:
+                raise SaddError("sadd needs the `git` program, even outside a repository. Install git.") from None
+            if done.returncode and done.returncode not in allow:
+                raise SaddError(f"git failed in {self.folder}: {done.stderr.decode(errors='replace').strip()}")
+            output.seek(0)
+            return output.read()
 
     def line(self, *args: str, stdin: bytes = b"") -> str:
         return self(*args, stdin=stdin).decode().strip()

@@ -54,9 +54,9 @@ def git_for(folder: Path, stand_in: Path) -> Git:
 def _read_staged(staged: bytes) -> tuple[list[bytes], set[bytes]]:
     """The tracked names other than sadd's own, and the submodules' folders."""
     entries = split_nul(staged)
-    if _OWN + b"store/" in staged:
-        raise SaddError(f"{RUNS}/store is committed to this repository. Run `git rm -r {RUNS}/store`.")
     if _OWN in staged:
+        if _OWN + b"store/" in staged:
+            raise SaddError(f"{RUNS}/store is committed to this repository. Run `git rm -r {RUNS}/store`.")
         entries = [entry for entry in entries if _OWN not in entry]
     start = staged.find(b"\t") + 1
     linked = [entry for entry in entries if entry.startswith(_SUBMODULE)] if _SUBMODULE in staged else []

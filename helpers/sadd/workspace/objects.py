@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -25,37 +26,52 @@ _CONFIG = """\
 [gc]
     auto = 0
 """
+LARGEST_STORED = 50_000_000
+FINGERPRINT = b"sadd: not stored, only fingerprinted: "
 _ABSENT = "0 " + "0" * 40
 
 
 class Objects:
     def __init__(self, root: Path, folder: Path) -> None:
-        self.folder = folder
+        self.root, self.folder = root, folder
+        self.index, self.memo, self.borrowed = folder / "index", folder / "captured", folder / "borrowed"
         unconfigured = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
-        self.git = Git(root, {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(root), **unconfigured})
+        # Asked to write an object that it can see, git touches it instead, and borrowed ones are the user's too.
+        self.writer = Git(root, {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(root), **unconfigured})
+        # Relative, since a colon in the project's path would split it.
+        alternates = str(self.borrowed.relative_to(root))
+        self.git = Git(root, {**self.writer.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates})
 
     def create(self) -> None:
         """Make the store, or reset one whose settings are not ours: a copied folder could name programs to run."""
-        if (self.folder / "HEAD").exists() and files.read_text(self.folder / "config", missing="") == _CONFIG:
+        if self.borrowed.exists() and files.read_text(self.folder / "config", missing="") == _CONFIG:
             return
-        for name in ("objects", "refs"):
+        for name in ("objects/pack", "refs"):
             (self.folder / name).mkdir(parents=True, exist_ok=True)
         self.folder.chmod(0o700)  # It holds copies of files that only their owner may read.
         files.write(self.folder / "config", _CONFIG)
         files.write(self.folder / "info" / "attributes", _ATTRIBUTES)
         files.write(self.folder / "HEAD", "ref: refs/heads/none\n")
+        self.borrowed.mkdir(exist_ok=True)
 
-    def compare(self, before: str, after: str | None) -> list[Change]:
-        """Two trees, or a tree and the index."""
-        if before == after:
-            return []
-        command, sides = ("diff-tree", ("-r", before, after)) if after else ("diff-index", ("--cached", before))
-        fields = split_nul(self.git(command, "-z", "--no-renames", *sides))
-        changes = []
+    def forget(self) -> None:
+        """Empty the index. Every snapshot stays."""
+        for path in (self.memo, self.index, self.index.with_suffix(".lock")):
+            path.unlink(missing_ok=True)
+
+    def compare(self, before: str, after: str) -> list[Change]:
+        listed = self._diff("diff-tree", "-r", before, after)
+        return [Change(files.name_of(name), old, new) for name, old, new in listed]
+
+    def touched(self) -> dict[bytes, str]:
+        """The index's entry for each file whose size, times or mode are no longer as the index has them."""
+        return {name: old for name, old, _ in self._diff("diff-files", "--ignore-submodules")}
+
+    def _diff(self, *command: str) -> Iterator[tuple[bytes, str, str]]:
+        fields = split_nul(self.git(*command, "-z", "--no-renames"))
         for record, name in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old, new, _ = record[1:].decode().split()
-            changes.append(Change(files.name_of(name), _entry(old_mode, old), _entry(new_mode, new)))
-        return changes
+            yield name, _entry(old_mode, old), _entry(new_mode, new)
 
     def entries(self, tree: str, paths: Sequence[str] | None = None) -> dict[str, str]:
         """Mode and object of every file in `tree`, or of those that are, or lie under, one of `paths`."""
@@ -91,19 +107,23 @@ class Objects:
         return dict(zip(names[1::3], names[2::3], strict=True))
 
     def keep_only(self, trees: set[str]) -> None:
+        """What they need of the borrowed objects is copied in, so that the repository's old packs can be freed."""
         refs = "".join(f"{tree} refs/kept/{tree}\n" for tree in sorted(trees))
         files.write(self.folder / "packed-refs", refs)
-        self.git("-c", "pack.window=0", "-c", "gc.writeCommitGraph=false", "gc", "--quiet", "--prune=now")
+        self.git("-c", "repack.writeBitmaps=false", "repack", "-a", "-d", "-q", "-n", "--window=0")
+        self.writer("prune", "--expire=now")
+        for folder in self.borrowed.iterdir():
+            shutil.rmtree(folder)
 
     @contextmanager
     def _staged(self, changes: Sequence[Change]) -> Iterator[tuple[Git, str]]:
         """A scratch index with the new side of `changes`, and a tree with the old side."""
         scratch = Path(tempfile.mkdtemp(dir=self.folder))
         try:
-            old, new = (self.git.with_index(scratch / side) for side in ("old", "new"))
+            old, new = self.writer.with_index(scratch / "old"), self.git.with_index(scratch / "new")
             stage(old, {files.bytes_of(change.path): change.old for change in changes if change.old})
             stage(new, {files.bytes_of(change.path): change.new for change in changes if change.new})
-            yield new, old.line("write-tree")
+            yield new, old.line("write-tree", "--missing-ok")
         finally:
             shutil.rmtree(scratch)
 
@@ -113,6 +133,15 @@ def stage(git: Git, entries: dict[bytes, str]) -> None:
     if entries:
         records = [f"{entry or _ABSENT}\t".encode() + name for name, entry in entries.items()]
         git("update-index", "-z", "--index-info", stdin=join_nul(records))
+
+
+def file_mode(info: os.stat_result) -> str:
+    return "120000" if stat.S_ISLNK(info.st_mode) else "100755" if info.st_mode & stat.S_IXUSR else "100644"
+
+
+def is_backdated(ctime: float, mtime: float, now: float) -> bool:
+    """Git compares times to the second, so a second edit that also resets the mtime would escape it."""
+    return ctime > now - 2 > mtime
 
 
 def lineage(path: str) -> Iterator[str]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from sadd.workspace import files
-from sadd.workspace.capture import FINGERPRINT, usual_mode
 from sadd.workspace.changes import Change
+from sadd.workspace.objects import FINGERPRINT
 from sadd.workspace.snapshots import Snapshot, Store
 
 
@@ -25,18 +25,28 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
 
     for change, content in zip(kept, contents, strict=True):
         path = files.on_disk(store.root, change.path)
-        in_the_way = (path.is_dir() and not path.is_symlink()) or any(map(Path.is_file, path.parents))
-        if in_the_way or files.is_behind_link(path) or content.startswith(FINGERPRINT):
+        if content.startswith(FINGERPRINT) or not _make_room(path):
             blocked.append(change.path)
         elif change.old.startswith("120000"):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.unlink(missing_ok=True)
             path.symlink_to(os.fsdecode(content))
         else:
-            files.write(
-                path, content, before.modes.get(change.path) or usual_mode(executable=change.old.startswith("100755"))
-            )
+            usual = files.usual_mode(executable=change.old.startswith("100755"))
+            files.write(path, content, before.modes.get(change.path, usual))
     return blocked
+
+
+def _make_room(path: Path) -> bool:
+    """Whether a file can be put there. Only empty folders give way."""
+    if files.is_behind_link(path) or any(map(os.path.isfile, path.parents)):
+        return False
+    try:
+        for folder, _, _ in () if path.is_symlink() else os.walk(path, topdown=False):
+            os.rmdir(folder)
+    except OSError:
+        return False
+    return True
 
 
 def _remove_empty_parents(path: Path, root: Path) -> None:

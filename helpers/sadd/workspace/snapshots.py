@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from sadd.errors import SaddError
 from sadd.workspace import files, project
-from sadd.workspace.capture import capture
+from sadd.workspace.capture import capture, glance
 from sadd.workspace.changes import Change, GitState
 from sadd.workspace.listing import Listing
 from sadd.workspace.objects import Objects, within
@@ -46,15 +46,16 @@ class Store:
     def take(self, owner: str = LOOSE) -> Snapshot:
         """Record the tree for a run, or for a script."""
         with self._lock():
-            state, listing = capture(self.root, self.objects, with_tree=True)
+            survey = capture(self.objects, restorable=owner != LOOSE)
+            memo, listing = survey.memo, survey.listing
             snapshot = Snapshot(
-                id=f"{time.time_ns() // 1000:013x}-{state.tree[:7]}",
-                tree=state.tree,
+                id=f"{time.time_ns() // 1000:013x}-{memo.tree[:7]}",
+                tree=memo.tree,
                 taken_ns=self._tally().st_mtime_ns,
                 git=listing.git,
                 ignored=_ignored(listing),
-                modes={files.name_of(name): mode for name, mode in state.modes.items()},
-                fingerprinted=[files.name_of(name) for name in state.fingerprints],
+                modes={files.name_of(name): mode for name, mode in memo.modes.items()},
+                fingerprinted=[files.name_of(name) for name in memo.fingerprints],
             )
             files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
             if owner == LOOSE:
@@ -74,13 +75,15 @@ class Store:
         return self._real(self.objects.compare(before.tree, after.tree), before.ignored, after.ignored)
 
     def changes_since(self, before: Snapshot) -> list[Change]:
-        """Up to this moment, without the cost of recording it."""
+        """Up to this moment. New content is stored only if a rename may have to be recognised by it."""
         with self._lock():
-            _, listing = capture(self.root, self.objects, with_tree=False)
-            changes = self._real(self.objects.compare(before.tree, None), before.ignored, _ignored(listing))
-            self._tally()
-            self._tidy_if_due(before.tree)
-            return changes
+            changes, survey = glance(self.objects, before.tree)
+            if {"created", "deleted"} <= {change.kind for change in changes}:
+                survey = capture(self.objects)
+                changes = self.objects.compare(before.tree, survey.memo.tree)
+                self._tally()
+                self._tidy_if_due(before.tree)
+            return self._real(changes, before.ignored, _ignored(survey.listing))
 
     def _real(self, changes: list[Change], before: list[str], after: list[str]) -> list[Change]:
         """A file that only crossed into or out of .gitignore was neither created nor deleted."""
@@ -131,7 +134,8 @@ class Store:
                 shutil.rmtree(folder)
         for path in sorted(self.folder.glob(f"snapshots/{LOOSE}/*.json"))[:-KEPT_LOOSE]:
             path.unlink()
-        self.objects.keep_only({*in_use, *(_read(path).tree for path in self.folder.glob("snapshots/*/*.json"))})
+        kept = {_read(path).tree for path in self.folder.glob("snapshots/*/*.json")}
+        self.objects.keep_only({*in_use, *kept})
         (self.folder / "takes").write_bytes(b"")
 
 

@@ -1,0 +1,146 @@
+"""Which files may have changed since the store's index last saw them, and what each of those is now."""
+
+import errno
+import hashlib
+import os
+import stat
+import struct
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+
+import msgspec
+from msgspec import Struct
+
+from sadd.errors import SaddError
+from sadd.workspace import borrowing, files, git_index
+from sadd.workspace.listing import list_tree
+from sadd.workspace.objects import FINGERPRINT, LARGEST_STORED, Objects, file_mode, is_backdated
+
+
+class Memo(Struct):
+    """What the index holds, remembered from one snapshot to the next."""
+
+    # Empty while the index has changes that no tree has been written for.
+    tree: str = ""
+    names: bytes = b""
+    # Listed, but not in the index: deleted, a folder, or behind a symlink.
+    absent: set[bytes] = set()
+    # To be read again, whatever git thinks of them.
+    doubtful: set[bytes] = set()
+    # Git keeps only the executable bit, and a restored secret must not become readable.
+    modes: dict[bytes, int] = {}
+    # A borrowed index leaves them unknown, until a snapshot is taken that may have to be restored.
+    has_modes: bool = True
+    fingerprints: dict[bytes, tuple[str, str]] = {}
+
+
+class Survey:
+    """The working tree set against `memo`, which it brings up to date. The index itself is left as it is."""
+
+    def __init__(self, objects: Objects, memo: Memo, *, borrowed: bool = False) -> None:
+        self.objects, self.memo = objects, memo
+        self.top = os.fsencode(objects.root) + b"/"
+        with ThreadPoolExecutor() as pool:
+            listed = pool.submit(list_tree, objects.root, objects.folder)
+            index = git_index.read(objects.index.read_bytes()) if borrowed else None
+            touched = pool.submit(objects.touched)
+            if index:
+                memo.doubtful = borrowing.audit(objects, index)
+                memo.names, memo.tree = b"\0".join(index.names), index.trees[0].hex()
+        self.listing = listed.result()
+        # What the index has for the files that git suspects, and for those that it lacks.
+        self.indexed = touched.result() | dict.fromkeys(memo.absent, "")
+        suspects, gone = self.indexed.keys() | memo.doubtful, set()
+        if (names := b"\0".join(self.listing.names)) != memo.names:
+            before, now = set(memo.names.split(b"\0")) - {b""}, set(self.listing.names)
+            self.indexed |= dict.fromkeys(new := now - before, "")
+            suspects, gone, memo.names = (suspects & now) | new, before - now, names
+        # The index entries to set without reading anything, and the files to read.
+        self.entries = dict.fromkeys(gone | memo.doubtful, "")
+        self.unread: dict[bytes, os.stat_result] = {}
+        for name in (*gone, *suspects):
+            memo.modes.pop(name, None)
+        self._examine(sorted(suspects))
+
+    def _examine(self, suspects: list[bytes]) -> None:
+        memo, top = self.memo, self.top
+        known, was_absent = memo.fingerprints, memo.absent
+        memo.absent, memo.doubtful, memo.fingerprints = set(), set(), {}
+
+        @cache
+        def is_linked(folder: bytes) -> bool:
+            return bool(folder) and (is_linked(folder.rpartition(b"/")[0]) or os.path.islink(top + folder))
+
+        for name in suspects:
+            info = None if is_linked(name.rpartition(b"/")[0]) else _lstat(top + name)
+            if info is None:
+                memo.absent.add(name)
+                if name not in was_absent:
+                    self.entries[name] = ""
+            elif stat.S_ISLNK(info.st_mode):
+                self.unread[name] = info
+                if _loops(top + name):  # Git takes the files that were behind it for unchanged.
+                    suspects += [other for other in self.listing.names if other.startswith(name + b"/")]
+            elif info.st_size > LARGEST_STORED or not os.access(top + name, os.R_OK):
+                memo.fingerprints[name] = self._fingerprint(top + name, info, known.get(name))
+                self.entries[name] = memo.fingerprints[name][1]
+            else:
+                self.unread[name] = info
+                self._note_mode(name, info)
+                if is_backdated(info.st_ctime, info.st_mtime, time.time()):
+                    memo.doubtful.add(name)
+
+    def learn_modes(self) -> None:
+        for name in self.listing.names:
+            if (info := _lstat(self.top + name)) and stat.S_ISREG(info.st_mode):
+                self._note_mode(name, info)
+        self.memo.has_modes = True
+
+    def _note_mode(self, name: bytes, info: os.stat_result) -> None:
+        if stat.S_IMODE(info.st_mode) != files.usual_mode(executable=bool(info.st_mode & stat.S_IXUSR)):
+            self.memo.modes[name] = stat.S_IMODE(info.st_mode)
+
+    def _fingerprint(self, path: bytes, info: os.stat_result, known: tuple[str, str] | None) -> tuple[str, str]:
+        signature = f"{info.st_size} {info.st_mtime_ns} {info.st_ctime_ns}"
+        if known and known[0] == signature:
+            return known
+        digest = signature
+        if os.access(path, os.R_OK):
+            with open(path, "rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        blob = self.objects.writer.line("hash-object", "-w", "--stdin", stdin=FINGERPRINT + digest.encode() + b"\n")
+        return signature, f"{file_mode(info)} {blob}"
+
+
+def remembered(objects: Objects) -> Memo | None:
+    if objects.memo.exists() and objects.index.exists():
+        return msgspec.msgpack.decode(objects.memo.read_bytes(), type=Memo)
+    return None
+
+
+def first_survey(objects: Objects) -> Survey:
+    objects.forget()
+    # The repository may be on another disk, or have a kind of index that only it can read. Then every file is copied.
+    with suppress(SaddError, OSError, struct.error):
+        if borrowing.borrow(objects):
+            return Survey(objects, Memo(has_modes=False), borrowed=True)
+    objects.forget()
+    return Survey(objects, Memo())
+
+
+def _lstat(path: bytes) -> os.stat_result | None:
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return None
+    return info if stat.S_ISREG(info.st_mode) or stat.S_ISLNK(info.st_mode) else None
+
+
+def _loops(link: bytes) -> bool:
+    try:
+        os.stat(link)
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return False
