@@ -10,7 +10,7 @@ import msgspec
 
 from sadd import plugin
 from sadd.errors import SaddError
-from sadd.templates import printable
+from sadd.text import printable
 
 # Each command's module is imported only when it runs.
 _COMMANDS = {

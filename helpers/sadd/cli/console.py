@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from sadd.errors import SaddError
-from sadd.templates import printable
+from sadd.text import printable
 from sadd.workspace import files
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

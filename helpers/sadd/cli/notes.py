@@ -8,7 +8,7 @@ import click
 from sadd.cli.console import json_option, print_json
 from sadd.errors import SaddError
 from sadd.rules.language import is_japanese
-from sadd.templates import printable
+from sadd.text import printable
 from sadd.workspace import handoff, next_steps, project
 from sadd.workspace.checklist import Checklist
 

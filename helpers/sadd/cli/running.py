@@ -17,6 +17,7 @@ from sadd.engine.gates import Gate
 from sadd.errors import SaddError
 from sadd.runs import lifecycle, view
 from sadd.runs.session import EXIT_CODES, Session, State
+from sadd.text import inline
 from sadd.workspace import files
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -155,4 +156,4 @@ def _answer(console: Console, session: Session, state: State) -> State | None:
             said = console.choose(gate.question, list(gate.options.values())) or ""
             return session.submit(gate.ask.name, lambda _: said)
         except SaddError as error:
-            console.show(templates.inline(error), aside=True)
+            console.show(inline(error), aside=True)

@@ -9,12 +9,13 @@ import click
 import msgspec
 from msgspec import Struct
 
-from sadd import templates, workflows
+from sadd import workflows
 from sadd.cli.console import Console
 from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.errors import SaddError
 from sadd.runs import lifecycle
+from sadd.text import inline, printable
 
 _QUICK = ("status", "stop", "undo", "report", "doctor")
 
@@ -43,7 +44,7 @@ class ConversationConsole(Console):
         return self._interactive
 
     def show(self, markdown: str, *, aside: bool = False) -> None:
-        self._pipe.send("show", text=templates.printable(markdown))
+        self._pipe.send("show", text=printable(markdown))
 
     def choose(self, question: str, options: Sequence[str]) -> str | None:
         return self._pipe.call("ask", question=question, options=options).get("answer")
@@ -63,7 +64,7 @@ def serve(ctx: click.Context) -> None:
             code = _quick(ctx, hello, console) if hello.command in _QUICK else _drive(pipe, hello)
         except (SaddError, OSError, click.ClickException) as error:
             message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-            pipe.send("show", text=templates.inline(message), note=f"/{hello.command} did not run: {message[:500]}")
+            pipe.send("show", text=inline(message), note=f"/{hello.command} did not run: {message[:500]}")
             code = 2
         pipe.send("exit", code=code)
 

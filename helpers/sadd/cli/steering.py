@@ -11,6 +11,7 @@ from sadd.engine import shelf
 from sadd.runs import lifecycle, receipt, undo_plan, view
 from sadd.runs.session import Session
 from sadd.runs.undo import carry_out
+from sadd.text import code, codes, plural
 from sadd.workspace import project
 from sadd.workspace.snapshots import Store
 
@@ -119,7 +120,7 @@ def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> N
     elif not html:
         console.show(receipt.as_markdown(made))
     elif console.is_watched:
-        console.show(f"The receipt is {templates.code(page)}.")
+        console.show(f"The receipt is {code(page)}.")
     else:
         click.echo(page.read_bytes(), nl=False)
 
@@ -149,7 +150,5 @@ def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
             shutil.rmtree(folder)
         Store(root).tidy()
     names = [folder.name for folder in doomed]
-    said = (
-        f"{'Would delete' if dry_run else 'Deleted'} {templates.plural(len(names), 'run')}: {templates.codes(names)}."
-    )
+    said = f"{'Would delete' if dry_run else 'Deleted'} {plural(len(names), 'run')}: {codes(names)}."
     print_json({"pruned": names, "dry_run": dry_run}) if as_json else console.show(said)

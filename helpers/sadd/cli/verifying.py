@@ -16,7 +16,8 @@ from sadd.errors import SaddError
 from sadd.replies.claims import read_report
 from sadd.replies.shapes import LARGEST_REPLY
 from sadd.workspace import project
-from sadd.workspace.completion import Claim, check_claims
+from sadd.workspace.claims import Claim
+from sadd.workspace.completion import check_claims
 from sadd.workspace.snapshots import Store
 
 

@@ -10,7 +10,7 @@ from sadd.cli.console import Console
 from sadd.engine.records import Checked, Judgement, Offer
 from sadd.runs import view
 from sadd.runs.session import State
-from sadd.templates import line
+from sadd.text import line
 
 if TYPE_CHECKING:
     from rich.live import Live

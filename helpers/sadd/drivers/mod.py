@@ -17,6 +17,7 @@ from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
 from sadd.runs import attribution, view
 from sadd.runs.session import EXIT_CODES, Session, State
+from sadd.text import inline, line
 
 # How often to look for a stop or an answer from another terminal.
 POLL_SECONDS = 0.2
@@ -152,7 +153,7 @@ class ModDriver:
         except SaddError as error:
             if not isinstance(action, Ask) or action.name in self.session.journal.named:
                 raise
-            self.pipe.send("show", text=templates.inline(error))
+            self.pipe.send("show", text=inline(error))
             return self.session.advance()
 
     def _cancel(self, names: Sequence[str]) -> None:
@@ -172,8 +173,8 @@ class ModDriver:
         facts = [
             f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}" if len(rows) > 1 else "",
             f"${ledger.spent:.2f}" + (f" of ${ledger.budget:.2f}" if ledger.budget else "") if ledger.spent else "",
-            *(f"running {templates.line(it.command, 40)}" for it in state.actions if isinstance(it, Check)),
+            *(f"running {line(it.command, 40)}" for it in state.actions if isinstance(it, Check)),
             "waiting for you" if state.status == "waiting" else "/sadd:stop to pause",
         ]
-        title = f"/{state.run.start.workflow} {templates.line(state.run.task, 50)}"
+        title = f"/{state.run.start.workflow} {line(state.run.task, 50)}"
         self.pipe.send("progress", title=title, facts=" · ".join(filter(None, facts)), rows=rows[first:][:MOST_ROWS])

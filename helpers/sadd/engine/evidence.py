@@ -2,11 +2,13 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 from sadd import templates
 from sadd.engine.records import Moment
 from sadd.engine.run import Run
+from sadd.text import code, fence
 from sadd.workspace import files
 from sadd.workspace.changes import Change
 
@@ -39,10 +41,12 @@ class Evidence:
         patch = self._run.store.objects.patch(shown) if shown else ""
         kept, room, overflow = [], INLINE, False
         for piece in patch.removeprefix("diff --git ").split("\ndiff --git ") if patch else ():
-            fits = len(piece) <= room
-            room -= len(piece) * fits
-            overflow |= not fits
-            kept.append(f"diff --git {piece}" if fits else f"diff --git {piece.partition(chr(10))[0]}\n(too long)")
+            if len(piece) <= room:
+                room -= len(piece)
+                kept.append("diff --git " + piece)
+            else:
+                overflow = True
+                kept.append("diff --git " + piece.partition("\n")[0] + "\n(too long)")
         whole = f"diffs/{zlib.crc32(patch.encode()):08x}.diff"
         if overflow:
             files.write(self._run.folder / whole, patch)
@@ -59,14 +63,11 @@ class Evidence:
         root = f"{self._run.root}/"
         wanted = [path.removeprefix(root).removeprefix("./").rstrip("/") for path in paths]
         wanted = [path for path in wanted if path and not path.startswith(("/", ":")) and ".." not in path.split("/")]
-        entries = (
-            dict(list(self._run.store.objects.entries(moment.tree, wanted).items())[:MOST_FILES]) if wanted else {}
-        )
+        objects = self._run.store.objects
+        entries = dict(islice(objects.entries(moment.tree, wanted).items(), MOST_FILES))
         readable = sorted(self._readable(list(entries)))
         shown, room = {}, INLINE
-        for path, content in zip(
-            readable, self._run.store.objects.contents([entries[p] for p in readable]), strict=True
-        ):
+        for path, content in zip(readable, objects.contents([entries[path] for path in readable]), strict=True):
             if len(content) <= room and b"\0" not in content:
                 shown[path] = content.decode(errors="replace")
                 room -= len(content)
@@ -84,10 +85,10 @@ class Evidence:
         if self._rules and self._rules([str(path)]).get(str(path)) == "deny":
             return "Withheld by the user's Read rules."
         text = path.read_bytes().decode("utf-8-sig", errors="replace")
-        return templates.fence(text if len(text) <= most else f"(only the end of {path})\n{text[-most:]}")
+        return fence(text if len(text) <= most else f"(only the end of {path})\n{text[-most:]}")
 
     def report(self, text: str, path: str, most: int = 20_000) -> str:
         """Another role's report, whole: inline if it is short enough, else by its path."""
         if len(text) <= most:
-            return templates.fence(text.strip())
-        return f"It is long, so read all of {templates.code(self._run.root / path)}."
+            return fence(text.strip())
+        return f"It is long, so read all of {code(self._run.root / path)}."

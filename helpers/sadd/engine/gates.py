@@ -13,6 +13,7 @@ from sadd.engine.records import Answer
 from sadd.engine.requests import Ask
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.text import line, printable
 
 # Any gate's option with this key stops the run and leaves the question open for a resume.
 STOP = "stop"
@@ -57,7 +58,7 @@ class Gate:
 
     def _filled(self, source: str) -> str:
         text = templates.environment().from_string(source).render(run=self.run, **self.ask.values)
-        return templates.printable(text).strip()
+        return printable(text).strip()
 
     @property
     def question(self) -> str:
@@ -112,7 +113,7 @@ class Gate:
         if prefixed and (key := heads.get(_plain(prefixed[1]))):
             return self.choose(key, prefixed[2].strip())
         if not self.wording.text:
-            raise SaddError(f"'{templates.line(text, 80)}' is not an option. Answer: {'; '.join(options.values())}.")
+            raise SaddError(f"'{line(text, 80)}' is not an option. Answer: {'; '.join(options.values())}.")
         return Answer(self.wording.text, text, self.ask.gate, self.question)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sadd.patterns import pattern
 from sadd.replies.sections import Document, Part
 from sadd.replies.shapes import Marker, Section, is_nothing
-from sadd.workspace.completion import Claim, expand_braces
+from sadd.workspace.claims import Claim, expand_braces
 
 _STATUS = (
     r"new|add(?:ed)?|creat(?:e|ed)|modif(?:y|ied)|updat(?:e|ed)|edit(?:ed)?|chang(?:e|ed)|delet(?:e|ed)|remov(?:e|ed)"

@@ -8,21 +8,29 @@ from sadd.replies.shapes import Marker, Shape, YamlReply, fields, is_struct, wit
 
 def describe(shape: type[Shape]) -> str:
     if issubclass(shape, YamlReply):
-        return "\n".join(["```yaml", *skeleton(shape), "```"])
+        return "\n".join(["```yaml", *_skeleton(shape), "```"])
     return "\n".join(["```", *_outline(shape), "```"])
 
 
-def skeleton(shape: Any) -> Iterator[str]:
+def _skeleton(shape: Any) -> Iterator[str]:
     for field in fields(shape):
         kind = without_none(field.type)
-        item = get_args(kind)[0] if get_origin(kind) is list else None
+        item = _item_type(kind)
         hint = "; ".join(filter(None, ("" if field.required else "optional", field.note)))
         remark = f"  # {hint}" if hint else ""
         if is_struct(item):
             yield f"{field.name}:{remark}"
-            yield from (f"  {'-' if number == 0 else ' '} {line}" for number, line in enumerate(skeleton(item)))
+            yield from (f"  {line}" for line in _list_item(item))
         else:
             yield f"{field.name}: {_placeholder(kind)}{remark}"
+
+
+def _item_type(kind: Any) -> Any:
+    return get_args(kind)[0] if get_origin(kind) is list else None
+
+
+def _list_item(shape: Any) -> Iterator[str]:
+    return (f"{'-' if number == 0 else ' '} {line}" for number, line in enumerate(_skeleton(shape)))
 
 
 def _placeholder(kind: Any) -> str:
@@ -40,6 +48,6 @@ def _outline(shape: type[Shape]) -> Iterator[str]:
             continue
         yield f"### {field.note.heading}"
         yield f"<{field.note.hint}>"
-        item = get_args(field.type)[0] if get_origin(field.type) is list else None
-        if is_struct(item) and issubclass(item, YamlReply):  # type: ignore[arg-type]
-            yield from (f"{'-' if number == 0 else ' '} {line}" for number, line in enumerate(skeleton(item)))
+        item = _item_type(field.type)
+        if is_struct(item) and issubclass(item, YamlReply):
+            yield from _list_item(item)

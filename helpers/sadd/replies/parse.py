@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from sadd import markdown
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
+from sadd.replies.coercion import convert
 from sadd.replies.sections import Document
 from sadd.replies.shapes import (
     LARGEST_REPLY,
@@ -20,7 +21,7 @@ from sadd.replies.shapes import (
     fields,
     is_unset,
 )
-from sadd.templates import printable
+from sadd.text import printable
 
 S = TypeVar("S", bound=Shape)
 _OPENING = pattern(r"([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*")
@@ -77,7 +78,7 @@ def _from_yaml(text: str, shape: type[YamlReply]) -> YamlReply:
         raise InvalidReplyError("The YAML must be a mapping.")
     if len(data) == 1 and data.keys().isdisjoint(field.name for field in fields(shape)):
         data = next((inner for inner in data.values() if isinstance(inner, dict)), data)
-    return yaml_data.convert(shape.complete(data), shape)
+    return convert(shape.complete(data), shape)
 
 
 def _from_markdown(text: str, shape: type[Shape]) -> Shape:

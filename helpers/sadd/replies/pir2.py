@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from sadd.replies import readers
 from sadd.replies.claims import NO_OP, changed_files
-from sadd.replies.readers import Decision, Finding, Topic
-from sadd.replies.shapes import MarkdownReply, Marker, Section, YamlReply
-from sadd.workspace.completion import Claim
+from sadd.replies.findings import Finding, read_findings
+from sadd.replies.plan_parts import Decision, decision, risk_flags, test_commands
+from sadd.replies.readers import Topic
+from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Section, YamlReply
+from sadd.workspace.claims import Claim
 
 Lesson = Annotated[str, Section("Lesson", "optional: one line that would help the next run in this project")]
 Verdict = Annotated[str, Marker("VERDICT", "PASS or FAIL", required=True, read=readers.verdict)]
@@ -83,7 +85,7 @@ class Blueprint(MarkdownReply, kw_only=True):
             "`- f1: evidence` for each flag that is on, or none",
             ("リスクフラグ",),
             required=True,
-            read=readers.risk_flags,
+            read=risk_flags,
         ),
     ] = {}
     commands: Annotated[
@@ -92,7 +94,7 @@ class Blueprint(MarkdownReply, kw_only=True):
             "Verification",
             "three bullets: `- Tests to write: …`, `- Static checks: …`, `- Test commands:` each in backticks",
             ("テスト・検証方法",),
-            read=readers.test_commands,
+            read=test_commands,
         ),
     ] = []
     full_suite: Annotated[str, Marker("FULL_SUITE", "only if the project's CLAUDE.md names one: the command")] = ""
@@ -113,7 +115,7 @@ class Blueprint(MarkdownReply, kw_only=True):
         Section(
             "USER_DECISION_REQUIRED",
             "only if needed: why, lines `(A) …` and `(B) …` with trade-offs, then `Recommendation: A`",
-            read=readers.decision,
+            read=decision,
         ),
     ] = None
     exploration: Exploration = []
@@ -131,8 +133,8 @@ class Blueprint(MarkdownReply, kw_only=True):
     def problems(self) -> Iterator[str]:
         if not self.steps and not self.exploration:
             yield "`Implementation steps` has no numbered steps."
-        if len(self.steps) > 100:
-            yield f"A plan has at most 100 steps, and this one has {len(self.steps)}."
+        if len(self.steps) > MOST_STEPS:
+            yield f"A plan has at most {MOST_STEPS} steps, and this one has {len(self.steps)}."
 
 
 class Implementation(MarkdownReply, kw_only=True):
@@ -173,7 +175,7 @@ class Review(MarkdownReply, kw_only=True):
             "- [Severity] `file:line` — problem → fix; or none",
             ("問題一覧",),
             required=True,
-            read=readers.findings,
+            read=read_findings,
         ),
     ] = []
     notes: Annotated[str, Section("Outside the remit", "optional: notes that do not affect the verdict")] = ""

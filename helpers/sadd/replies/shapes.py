@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sadd.replies.sections import Part
 
 LARGEST_REPLY = 1_000_000
+MOST_STEPS = 100
 
 _NOTHING = pattern(
     r"[\W_]*(?:(?:none|n/?a|nothing|null|nil|なし|無し|特になし|該当なし|ありません"

@@ -9,10 +9,9 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 
 from sadd.replies.claims import NO_OP, changed_files
-from sadd.replies.shapes import InvalidReplyError, MarkdownReply, Marker, Section, YamlReply, is_unset
-from sadd.workspace.completion import Claim
+from sadd.replies.shapes import MOST_STEPS, InvalidReplyError, MarkdownReply, Marker, Section, YamlReply, is_unset
+from sadd.workspace.claims import Claim
 
-MOST_STEPS = 100
 Rating = Literal["low", "medium", "high"]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sadd.patterns import pattern
+from sadd.text import one_line
 
 PER_STEP = 200
 IN_TOTAL = 500
@@ -36,7 +37,7 @@ def carry(entries: Sequence[Entry], depends_on: Collection[int], index: str) -> 
     cuts = [(entry, cut) for group in (others, needed) for cut in ("shrink", "fold") for entry in group]
     folded = False
     for entry, cut in cuts:
-        if total + folded * words(index) <= IN_TOTAL:
+        if total + (words(index) if folded else 0) <= IN_TOTAL:
             break
         shorter = entry.title if cut == "shrink" else ""
         total += words(shorter) - words(texts[entry.number])
@@ -48,7 +49,7 @@ def carry(entries: Sequence[Entry], depends_on: Collection[int], index: str) -> 
 def _filled(entry: Entry) -> str:
     lines, used = [entry.title], words(entry.title)
     for item in entry.items:
-        line = f"- {' '.join(item.split())}"
+        line = f"- {one_line(item)}"
         if used + words(line) <= PER_STEP:
             lines.append(line)
             used += words(line)

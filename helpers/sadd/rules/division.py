@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from itertools import combinations
 
+from sadd.replies.findings import Finding
 from sadd.replies.pir2 import Shard, Unit
-from sadd.replies.readers import Finding, Topic
+from sadd.replies.readers import Topic
 from sadd.rules.places import overlap
 
 MOST_SHARDS = 3

@@ -16,6 +16,7 @@ from sadd.errors import SaddError
 from sadd.rules.language import resume_intent
 from sadd.runs import attribution
 from sadd.runs.session import Session, State
+from sadd.text import line
 from sadd.workspace import files, handoff, next_steps, project
 
 LONGEST_CONVERSATION = 16_000
@@ -34,7 +35,7 @@ def start(
     if workflow.takes == "task" and not task:
         raise SaddError(f"There is no task. Usage: /{name} {workflow.usage}")
     if workflow.takes == "path" and not (cwd / Path(task).expanduser()).is_dir():
-        raise SaddError(f"'{templates.line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
+        raise SaddError(f"'{line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
     settings = flags.apply(config.load(root, cwd), given)
 
     if name == "pir2" and resume_intent(task) == "plain":

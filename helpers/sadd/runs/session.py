@@ -22,7 +22,7 @@ from sadd.replies.parse import parse
 from sadd.replies.shapes import LARGEST_REPLY, InvalidReplyError
 from sadd.rules.standing import CheckResult
 from sadd.runs import attribution, receipt
-from sadd.templates import printable
+from sadd.text import printable
 from sadd.workflows.common.job import Job
 from sadd.workspace import files, project
 

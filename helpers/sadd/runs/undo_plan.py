@@ -8,9 +8,8 @@ from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.runs import attribution
 from sadd.runs.session import Session
-from sadd.workspace import files
 from sadd.workspace.changes import Change
-from sadd.workspace.objects import within
+from sadd.workspace.names import on_disk, within
 from sadd.workspace.snapshots import Snapshot
 
 _UNSAVED = "unsaved"
@@ -86,7 +85,7 @@ def _of_earlier_steps(run: Run, start: Moment, step: int | None) -> set[str]:
 
 def _is_hidden(run: Run, change: Change, ignored: set[str]) -> bool:
     """Whether the file is ignored now, and no longer what it was."""
-    path = files.on_disk(run.root, change.path)
+    path = on_disk(run.root, change.path)
     is_ignored = not change.new and within(change.path, ignored) and path.is_file()
     return is_ignored and [path.read_bytes()] != run.store.objects.contents([change.old])
 
@@ -128,10 +127,10 @@ def _sort_out(
 
 def entries_now(run: Run, snapshot: Snapshot, changes: list[Change]) -> dict[str, str]:
     """A file that is there but not stored (ignored, or very large) could not be brought back, so it matches nothing."""
-    entries = run.store.objects.entries(snapshot.tree, [change.path for change in changes]) if changes else {}
+    entries = run.store.objects.entries(snapshot.tree, [change.path for change in changes])
     now = {}
     for change in changes:
-        path = files.on_disk(run.root, change.path)
+        path = on_disk(run.root, change.path)
         hidden = change.path not in entries and (path.is_file() or path.is_symlink())
         now[change.path] = _UNSAVED if hidden or change.path in snapshot.fingerprinted else entries.get(change.path, "")
     return now

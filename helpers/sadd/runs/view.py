@@ -8,7 +8,7 @@ from sadd.engine.gates import Gate
 from sadd.engine.requests import Action, Check, Converse, Launch
 from sadd.engine.run import Run
 from sadd.runs.session import State
-from sadd.templates import line
+from sadd.text import line
 from sadd.workflows.common.job import Row
 
 # The entries that come from outside. Whatever follows the last of them is the latest news.

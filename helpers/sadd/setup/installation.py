@@ -9,6 +9,7 @@ from pathlib import Path
 from sadd import plugin, templates
 from sadd.drivers.headless import require_claude
 from sadd.errors import SaddError
+from sadd.text import code
 from sadd.workspace import files
 
 NAME = "sadd@sadd"
@@ -71,11 +72,11 @@ def _is_ours(command: Path) -> bool:
 def add_command() -> str:
     command = _command()
     if os.path.lexists(command) and not _is_ours(command):
-        return f"{templates.code(command)} is already there, and was left as it is."
+        return f"{code(command)} is already there, and was left as it is."
     fallback = _home() if _home().is_dir() else plugin.ROOT
     files.write(command, templates.render("sadd.sh", fallback=shlex.quote(str(fallback))), mode=0o755)
     on_path = str(command.parent) in os.get_exec_path()
-    return f"The `sadd` command is {templates.code(command)}." + ("" if on_path else " Add its folder to your PATH.")
+    return f"The `sadd` command is {code(command)}." + ("" if on_path else " Add its folder to your PATH.")
 
 
 def remove() -> str:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -10,7 +9,7 @@ from msgspec import Struct
 
 from sadd.errors import SaddError
 from sadd.workspace import files, host
-from sadd.workspace.project import numbered
+from sadd.workspace.names import numbered
 
 METADATA = "metadata.yaml"
 
@@ -31,7 +30,7 @@ def _home() -> Path:
 
 def save(paths: Sequence[Path], reasons: list[str], counts: dict[str, int], *, undoable: bool = True) -> Path:
     stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
-    folder = next(it for it in (_home() / numbered(stamp, number) for number in count(1)) if not it.exists())
+    folder = next(it for it in (_home() / name for name in numbered(stamp)) if not it.exists())
     copies = {str(path): f"{number}-{path.name}" if path.exists() else "" for number, path in enumerate(paths, 1)}
     (folder / "files").mkdir(parents=True)
     for original, copy in copies.items():

@@ -9,6 +9,7 @@ import msgspec
 from sadd.workspace import files
 from sadd.workspace.changes import Change
 from sadd.workspace.git import join_nul
+from sadd.workspace.names import name_of
 from sadd.workspace.objects import Objects, file_mode, stage
 from sadd.workspace.survey import Survey, first_survey, remembered
 
@@ -43,11 +44,11 @@ def glance(objects: Objects, since: str) -> tuple[list[Change], Survey]:
         return objects.compare(since, survey.memo.tree), survey
     survey = Survey(objects, known)
     now = survey.entries | {name: _hashed(survey.top + name, info) for name, info in survey.unread.items()}
-    unknown = [files.name_of(name) for name in now if name not in survey.indexed]
-    stored = objects.entries(known.tree, unknown) if unknown else {}
+    unknown = [name_of(name) for name in now if name not in survey.indexed]
+    stored = objects.entries(known.tree, unknown)
     changes = {change.path: change for change in objects.compare(since, known.tree)}
     for name, entry in now.items():
-        path = files.name_of(name)
+        path = name_of(name)
         old = changes[path].old if path in changes else survey.indexed.get(name, stored.get(path, ""))
         changes[path] = Change(path, old, entry)
     return [change for _, change in sorted(changes.items()) if change.old != change.new], survey

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
 from sadd import markdown
 from sadd.errors import SaddError
 from sadd.patterns import pattern
+from sadd.text import one_line
 from sadd.workspace import files
+from sadd.workspace.files import lock
 
 _BOX = pattern(r"^(?P<lead>\s*(?:[-*+・]|\d+[.)])\s*)\[(?P<mark>[ xX　✓✔]?)\](?!\()\s*(?P<text>.*?)\s*$")
 _DONE = pattern(r"\s*<!-- done:.*?-->")
@@ -126,10 +126,6 @@ class Checklist:
                 return
 
 
-def lock(path: Path) -> FileLock:
-    return FileLock(path.with_name(f".{path.name}.lock"))
-
-
 @contextmanager
 def editing(path: Path, headings: Sequence[str]) -> Iterator[Checklist]:
     """Locked and all-or-nothing: an error inside the block leaves the file as it was."""
@@ -144,10 +140,6 @@ def create(path: Path, text: str) -> None:
         if path.exists():
             raise SaddError(f"{path} already exists, and may hold your notes. Add to it, or finish it first.")
         files.write(path, text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _folded(text: str) -> str:

@@ -5,23 +5,9 @@ import stat
 from functools import cache
 from pathlib import Path
 
+from filelock import FileLock
+
 from sadd.errors import SaddError
-
-# JSON cannot hold the surrogates that stand for a name's non-UTF-8 bytes, so they travel as private-use characters.
-_PORTABLE = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
-_NATIVE = {portable: native for native, portable in _PORTABLE.items()}
-
-
-def name_of(raw: bytes) -> str:
-    return raw.decode() if raw.isascii() else raw.decode(errors="surrogateescape").translate(_PORTABLE)
-
-
-def bytes_of(name: str) -> bytes:
-    return name.translate(_NATIVE).encode(errors="surrogateescape")
-
-
-def on_disk(root: Path, name: str) -> Path:
-    return root / name.translate(_NATIVE)
 
 
 def is_behind_link(path: Path) -> bool:
@@ -72,3 +58,7 @@ def append_once(path: Path, text: str, run: str = "") -> None:
         before = file.read()
         if not before.endswith(text.encode()):
             file.write((b"\n" if before[-1:] not in (b"", b"\n") else b"") + text.encode())
+
+
+def lock(path: Path) -> FileLock:
+    return FileLock(path.with_name(f".{path.name}.lock"))

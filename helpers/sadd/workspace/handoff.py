@@ -4,13 +4,14 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 from sadd import templates
+from sadd.text import one_line
 from sadd.workspace import checklist, files
-from sadd.workspace.checklist import Checklist, one_line
-from sadd.workspace.project import numbered
+from sadd.workspace.checklist import Checklist
+from sadd.workspace.files import lock
+from sadd.workspace.names import numbered
 
 HEADINGS = {
     "background": ("Background and decisions", "背景・決定事項"),
@@ -73,8 +74,10 @@ def set_boxes(path: Path, texts: Sequence[str], *, done: bool) -> None:
     """Tick or reopen every box that reads exactly one of `texts`."""
     with _updating(path, "") as handoff:
         for box in handoff.boxes:
-            if box.text in texts:
-                handoff.tick(box, time.strftime("%Y-%m-%d")) if done else handoff.reopen(box)
+            if box.text in texts and done:
+                handoff.tick(box, time.strftime("%Y-%m-%d"))
+            elif box.text in texts:
+                handoff.reopen(box)
 
 
 def add(path: Path, items: Sequence[str], run: str = "", section: str = "todo") -> Checklist:
@@ -82,8 +85,8 @@ def add(path: Path, items: Sequence[str], run: str = "", section: str = "todo") 
         if section == "todo":
             handoff.add(items)
         else:
-            japanese = bool(handoff.sections(HEADINGS["todo"][1:]))
-            names = HEADINGS[section][:: -1 if japanese else 1]
+            english, japanese = HEADINGS[section]
+            names = (japanese, english) if handoff.sections(HEADINGS["todo"][1:]) else (english, japanese)
             handoff.append(names, [f"- {one_line(item)}" for item in items])
     return handoff
 
@@ -91,11 +94,11 @@ def add(path: Path, items: Sequence[str], run: str = "", section: str = "todo") 
 def finish(path: Path, run_folder: Path, failures: Sequence[str] = ()) -> Path | None:
     """If nothing is left, move the file into the run's folder (it may hold notes) and return where it went."""
     add(path, failures, run_folder.name)
-    with checklist.lock(path):
+    with lock(path):
         if not all(box.done for box in read(path).boxes):
             return None
         run_folder.mkdir(parents=True, exist_ok=True)
-        homes = (run_folder / f"{numbered('handoff', number)}.md" for number in count(1))
+        homes = (run_folder / f"{name}.md" for name in numbered("handoff"))
         return path.rename(next(home for home in homes if not home.exists()))
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sadd.errors import SaddError
-from sadd.workspace import files, ignoring
+from sadd.workspace import ignoring
 from sadd.workspace.changes import GitState, Kind
 from sadd.workspace.git import Git, is_repository, split_nul
+from sadd.workspace.names import name_of
 from sadd.workspace.project import RUNS
 
 _SUBMODULE = b"160000 "
@@ -71,7 +72,7 @@ def _refs(git: Git) -> tuple[str, str]:
 
 
 def tracked(root: Path) -> set[str]:
-    return set(map(files.name_of, split_nul(Git(root)("ls-files", "-z")))) if is_repository(root) else set()
+    return set(map(name_of, split_nul(Git(root)("ls-files", "-z")))) if is_repository(root) else set()
 
 
 def uncommitted(root: Path) -> list[tuple[str, Kind]]:
@@ -80,6 +81,6 @@ def uncommitted(root: Path) -> list[tuple[str, Kind]]:
         return []
     entries = split_nul(Git(root)("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"))
     return [
-        (files.name_of(entry[3:]), "deleted" if b"D" in entry[:2] else "created" if entry[0] in b"?A" else "modified")
+        (name_of(entry[3:]), "deleted" if b"D" in entry[:2] else "created" if entry[0] in b"?A" else "modified")
         for entry in entries
     ]

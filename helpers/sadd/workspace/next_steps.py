@@ -6,8 +6,9 @@ from datetime import datetime
 from pathlib import Path
 
 from sadd import templates
+from sadd.text import one_line
 from sadd.workspace import checklist
-from sadd.workspace.checklist import Checklist, one_line
+from sadd.workspace.checklist import Checklist
 
 NAME = "next-steps.md"
 STEPS = {

@@ -13,6 +13,7 @@ from sadd.errors import SaddError
 from sadd.workspace import files
 from sadd.workspace.changes import Change
 from sadd.workspace.git import Git, join_nul, split_nul
+from sadd.workspace.names import bytes_of, name_of, within
 
 # This file outranks every .gitattributes, so no filter, line-end rule or diff driver touches the bytes.
 _ATTRIBUTES = "* -text -eol -crlf -filter -ident !working-tree-encoding !diff\n"
@@ -61,7 +62,7 @@ class Objects:
 
     def compare(self, before: str, after: str) -> list[Change]:
         listed = self._diff("diff-tree", "-r", before, after)
-        return [Change(files.name_of(name), old, new) for name, old, new in listed]
+        return [Change(name_of(name), old, new) for name, old, new in listed]
 
     def touched(self) -> dict[bytes, str]:
         """The index's entry for each file whose size, times or mode are no longer as the index has them."""
@@ -75,16 +76,23 @@ class Objects:
 
     def entries(self, tree: str, paths: Sequence[str] | None = None) -> dict[str, str]:
         """Mode and object of every file in `tree`, or of those that are, or lie under, one of `paths`."""
-        found = {}
+        found: dict[str, str] = {}
+        if paths is not None and not paths:
+            return found
         # ls-tree tries each pathspec on each entry, so many of them cost more than the whole list.
         few = paths if paths is not None and len(paths) <= 50 else ()
         for record in split_nul(self.git("--literal-pathspecs", "ls-tree", "-r", "-z", tree, "--", *few)):
             info, _, name = record.partition(b"\t")
-            found[files.name_of(name)] = info.decode().replace(" blob", "")
+            found[name_of(name)] = info.decode().replace(" blob", "")
         wanted = set(paths or ())
         return found if paths is None else {name: entry for name, entry in found.items() if within(name, wanted)}
 
+    def top_names(self, tree: str) -> list[str]:
+        return list(map(name_of, split_nul(self.git("ls-tree", "-z", "--name-only", tree))))
+
     def contents(self, entries: Sequence[str]) -> list[bytes]:
+        if not entries:
+            return []
         ids = "".join(entry.split()[1] + "\n" for entry in entries)
         stream = io.BytesIO(self.git("cat-file", "--batch", stdin=ids.encode()))
         contents = []
@@ -103,7 +111,7 @@ class Objects:
         """The new path of each deleted file that lives on, perhaps edited, under another name."""
         with self._staged(changes) as (git, before):
             output = git("diff-index", "--cached", "-z", "--name-status", "-M", "--diff-filter=R", before)
-        names = [files.name_of(name) for name in split_nul(output)]
+        names = [name_of(name) for name in split_nul(output)]
         return dict(zip(names[1::3], names[2::3], strict=True))
 
     def keep_only(self, trees: set[str]) -> None:
@@ -121,8 +129,8 @@ class Objects:
         scratch = Path(tempfile.mkdtemp(dir=self.folder))
         try:
             old, new = self.writer.with_index(scratch / "old"), self.git.with_index(scratch / "new")
-            stage(old, {files.bytes_of(change.path): change.old for change in changes if change.old})
-            stage(new, {files.bytes_of(change.path): change.new for change in changes if change.new})
+            stage(old, {bytes_of(change.path): change.old for change in changes if change.old})
+            stage(new, {bytes_of(change.path): change.new for change in changes if change.new})
             yield new, old.line("write-tree", "--missing-ok")
         finally:
             shutil.rmtree(scratch)
@@ -142,17 +150,6 @@ def file_mode(info: os.stat_result) -> str:
 def is_backdated(ctime: float, mtime: float, now: float) -> bool:
     """Git compares times to the second, so a second edit that also resets the mtime would escape it."""
     return ctime > now - 2 > mtime
-
-
-def lineage(path: str) -> Iterator[str]:
-    """The path, then each folder above it."""
-    while path:
-        yield path
-        path = path.rpartition("/")[0]
-
-
-def within(path: str, places: set[str] | frozenset[str]) -> bool:
-    return not places.isdisjoint(lineage(path))
 
 
 def _entry(mode: str, blob: str) -> str:

@@ -1,13 +1,12 @@
 """The project's root, and sadd's own folder in it."""
 
-import re
 import time
-from itertools import count
 from pathlib import Path
 
 from sadd.errors import SaddError
 from sadd.workspace import files
 from sadd.workspace.git import Git, is_repository, split_nul
+from sadd.workspace.names import name_of, numbered, slug
 
 RUNS = ".ai-pir-runs"
 
@@ -37,15 +36,7 @@ def committed(root: Path) -> set[str]:
     if not is_repository(root):
         return set()
     names = split_nul(Git(root)("ls-files", "-z", "--", f"{RUNS}/"))
-    return {files.name_of(name).split("/")[1] for name in names if b"/" in name}
-
-
-def slug(text: str, empty: str = "task") -> str:
-    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:40].rstrip("-") or empty
-
-
-def numbered(name: str, number: int) -> str:
-    return name if number == 1 else f"{name}-{number}"
+    return {name_of(name).split("/")[1] for name in names if b"/" in name}
 
 
 def run_name(task: str) -> str:
@@ -53,9 +44,9 @@ def run_name(task: str) -> str:
 
 
 def new_run_folder(root: Path, task: str) -> Path:
-    name, numbers = run_name(task), count(1)
+    names = numbered(run_name(task))
     while True:
-        folder = runs_folder(root) / numbered(name, next(numbers))
+        folder = runs_folder(root) / next(names)
         try:
             folder.mkdir()
         except FileExistsError:

@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sadd import markdown
-from sadd.workspace import checklist, files, host
-from sadd.workspace.checklist import one_line
+from sadd.text import one_line
+from sadd.workspace import files, host
+from sadd.workspace.files import lock
 
 OBSERVING, GENERALISED, EXTRACTED, DECLINED, RESOLVED = "観察中", "汎化済み", "抽出済み", "却下", "解決済み"
 FLAGS = "[メタ改善推奨]"
@@ -192,7 +193,7 @@ def read() -> Registry:
 
 @contextmanager
 def editing() -> Iterator[Registry]:
-    with checklist.lock(path()):
+    with lock(path()):
         registry = read()
         before = registry.text
         yield registry

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sadd.workspace import files
 from sadd.workspace.changes import Change
+from sadd.workspace.names import on_disk
 from sadd.workspace.objects import FINGERPRINT
 from sadd.workspace.snapshots import Snapshot, Store
 
@@ -18,13 +19,13 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
     # Read first, so that a damaged store stops this before any file is touched.
     contents = store.objects.contents([change.old for change in kept])
     for change in changes:
-        path = files.on_disk(store.root, change.path)
+        path = on_disk(store.root, change.path)
         if not change.old and not files.is_behind_link(path):
             path.unlink(missing_ok=True)
             _remove_empty_parents(path, store.root)
 
     for change, content in zip(kept, contents, strict=True):
-        path = files.on_disk(store.root, change.path)
+        path = on_disk(store.root, change.path)
         if content.startswith(FINGERPRINT) or not _make_room(path):
             blocked.append(change.path)
         elif change.old.startswith("120000"):

@@ -17,7 +17,8 @@ from sadd.workspace import files, project
 from sadd.workspace.capture import capture, glance
 from sadd.workspace.changes import Change, GitState
 from sadd.workspace.listing import Listing
-from sadd.workspace.objects import Objects, within
+from sadd.workspace.names import name_of, on_disk, within
+from sadd.workspace.objects import Objects
 
 FORMAT = 1
 KEPT_RUNS = 20
@@ -54,8 +55,8 @@ class Store:
                 taken_ns=self._tally().st_mtime_ns,
                 git=listing.git,
                 ignored=_ignored(listing),
-                modes={files.name_of(name): mode for name, mode in memo.modes.items()},
-                fingerprinted=[files.name_of(name) for name in memo.fingerprints],
+                modes={name_of(name): mode for name, mode in memo.modes.items()},
+                fingerprinted=[name_of(name) for name in memo.fingerprints],
             )
             files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
             if owner == LOOSE:
@@ -115,7 +116,7 @@ class Store:
             self._tidy(*in_use)
 
     def _exists(self, path: str) -> bool:
-        return os.path.lexists(files.on_disk(self.root, path))
+        return os.path.lexists(on_disk(self.root, path))
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -140,7 +141,7 @@ class Store:
 
 
 def _ignored(listing: Listing) -> list[str]:
-    return [files.name_of(name).rstrip("/") for name in listing.ignored]
+    return [name_of(name).rstrip("/") for name in listing.ignored]
 
 
 def _read(path: Path) -> Snapshot:

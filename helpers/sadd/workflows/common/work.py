@@ -13,7 +13,8 @@ from sadd.rules import weakening
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.watching import look
 from sadd.workspace.changes import Change
-from sadd.workspace.completion import Claim, Completion, check_claims
+from sadd.workspace.claims import Claim
+from sadd.workspace.completion import Completion, check_claims
 
 WHOLE_RUN = "Whole run"
 
@@ -124,7 +125,7 @@ def weakened_tests(
         named = {word.removeprefix("./") for command in commands for word in command.split()}
         relevant = [change for change in changes if weakening.is_relevant(change.path) or change.path in named]
         entries = [entry for change in relevant for entry in (change.old, change.new) if entry]
-        contents = run.store.objects.contents(entries) if entries else []
+        contents = run.store.objects.contents(entries)
         texts = {entry: content.decode(errors="replace") for entry, content in zip(entries, contents, strict=True)}
         signs = [
             (it.path, sign)

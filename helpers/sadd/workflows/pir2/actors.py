@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from sadd import templates
 from sadd.engine.requests import Flow, together
 from sadd.replies.pir2 import Explored, Implementation
 from sadd.rules import division
 from sadd.rules.places import covers
+from sadd.text import codes
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask, converse
 from sadd.workflows.common.watching import look
@@ -87,7 +87,7 @@ def _seam_defects(job: Pir2Job, work: Work, parts: Sequence[Part], reports: Repo
     places = [place for part in parts for place in part.allowed]
     stray = [path for path in work.paths if path not in owners and not any(covers(it, path) for it in places)]
     if places and stray:
-        defects.append(f"No shard was allowed to edit {templates.codes(stray)}.")
+        defects.append(f"No shard was allowed to edit {codes(stray)}.")
     check = yield from consult(
         run, cast.SEAM_CHECKER, f"{SCOPE}/checker", "Check that the parts fit", job=job, work=work, reports=reports
     )

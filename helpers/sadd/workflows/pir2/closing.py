@@ -4,7 +4,7 @@ from collections import Counter
 
 from sadd.engine.records import WATCHED
 from sadd.engine.requests import Flow, both
-from sadd.templates import line
+from sadd.text import line
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.watching import look
 from sadd.workflows.pir2 import cast, records

@@ -8,7 +8,7 @@ from sadd.engine.run import Run
 from sadd.replies.pir2 import Explored, Implementation, Review, Triage
 from sadd.replies.readers import Topic
 from sadd.rules.division import MOST_EXPLORERS, explorer_batches
-from sadd.templates import line
+from sadd.text import line
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.state import Pir2Job
@@ -29,9 +29,8 @@ def triage(job: Pir2Job) -> Flow[Triage]:
 
 
 def _names(run: Run) -> tuple[list[str], list[str]]:
-    objects = run.store.objects
-    top = objects.git("ls-tree", "-z", "--name-only", run.now.tree).decode(errors="replace").split("\0")[:-1]
-    return top[:100], [path.rpartition("/")[2] for path in objects.entries(run.now.tree, [DESIGNS])][-50:]
+    objects, tree = run.store.objects, run.now.tree
+    return objects.top_names(tree)[:100], [path.rpartition("/")[2] for path in objects.entries(tree, [DESIGNS])][-50:]
 
 
 def survey(job: Pir2Job, chosen: Triage) -> Flow[None]:

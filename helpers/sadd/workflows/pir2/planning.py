@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from sadd.engine.records import Answer
 from sadd.engine.requests import Flow
 from sadd.replies.pir2 import Blueprint
-from sadd.replies.readers import Decision
-from sadd.templates import line
+from sadd.replies.plan_parts import Decision
+from sadd.text import line
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.pir2 import cast, exploring, records, safeguards

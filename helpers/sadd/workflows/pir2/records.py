@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 
 from sadd import templates
 from sadd.engine.records import Ending
@@ -11,14 +10,15 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.replies.pir2 import Implementation
+from sadd.text import code, inline, one_line
 from sadd.workflows.pir2.state import Pir2Job
-from sadd.workspace import handoff, next_steps, project
-from sadd.workspace.checklist import one_line
+from sadd.workspace import handoff, next_steps
+from sadd.workspace.names import numbered, slug
 
 
 def dated_path(run: Run, folder: str) -> Flow[str]:
     """A path that no other run has used."""
-    paths = (f"{folder}/{project.numbered(f'{run.day}-{project.slug(run.task)}', number)}.md" for number in count(1))
+    paths = (f"{folder}/{name}.md" for name in numbered(f"{run.day}-{slug(run.task)}"))
     return run.fact(f"name:{folder}", lambda: next(path for path in paths if not os.path.lexists(run.root / path)))
 
 
@@ -114,9 +114,9 @@ def finish_handoff(job: Pir2Job) -> Flow[None]:
         if not job.handoff_path.exists():
             return "none"
         if home := handoff.finish(job.handoff_path, job.run.folder, failures):
-            return f"all done, so moved to {templates.code(home.relative_to(job.run.root))}"
+            return f"all done, so moved to {code(home.relative_to(job.run.root))}"
         left = sum(not box.done for box in handoff.read(job.handoff_path).boxes)
-        return f"{left} open in {templates.code(job.handoff_path.relative_to(job.run.root))}; `/pir2 resume` continues"
+        return f"{left} open in {code(job.handoff_path.relative_to(job.run.root))}; `/pir2 resume` continues"
 
     job.handoff_result = yield from job.run.fact("close/handoff", lambda: _or_warning(finish))
 
@@ -142,7 +142,7 @@ def _or_warning(action: Callable[[], object]) -> str:
     try:
         return said if isinstance(said := action(), str) else ""
     except (SaddError, OSError) as error:
-        return f"Warning: {templates.inline(error, 400)}"
+        return f"Warning: {inline(error, 400)}"
 
 
 def _first_line(step: str) -> str:

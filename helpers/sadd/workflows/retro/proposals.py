@@ -14,7 +14,7 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.replies.retro import Proposal
-from sadd.templates import line
+from sadd.text import line
 from sadd.workflows.common.asking import ask
 from sadd.workspace import backups, files, registry
 from sadd.workspace.registry import Registry

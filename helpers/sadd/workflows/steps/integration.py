@@ -5,7 +5,8 @@ from itertools import count
 from sadd import templates
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
-from sadd.replies.steps import MOST_STEPS, IntegrationFindings, Item, PlannedStep, key_of
+from sadd.replies.shapes import MOST_STEPS
+from sadd.replies.steps import IntegrationFindings, Item, PlannedStep, key_of
 from sadd.rules import scoring
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask

@@ -1,21 +1,20 @@
 """Turning the task into steps, and mending the plan when two steps conflict."""
 
 from dataclasses import replace
-from itertools import count
 from typing import Any
 
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Run
 from sadd.engine.shelf import earlier_runs
 from sadd.replies.steps import Plan, Replan, step_problems
-from sadd.templates import line
+from sadd.text import line
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.steps import cast
 from sadd.workflows.steps.signals import ConflictError
 from sadd.workflows.steps.state import Source, Step, StepsJob
-from sadd.workspace import project
 from sadd.workspace.listing import uncommitted
+from sadd.workspace.names import numbered, slug
 
 REPORTS = ".specs/reports"
 
@@ -92,8 +91,7 @@ def _free_name(run: Run, wanted: str) -> str:
     folder = run.root / REPORTS
     if folder.resolve().is_relative_to(run.root) and not any(path.is_file() for path in (folder, folder.parent)):
         folder.mkdir(parents=True, exist_ok=True)
-    names = (project.numbered(project.slug(wanted), number) for number in count(1))
-    return next(name for name in names if not any(folder.glob(f"{name}-step-*")))
+    return next(name for name in numbered(slug(wanted)) if not any(folder.glob(f"{name}-step-*")))
 
 
 def _already_changed(run: Run) -> list[Source]:
@@ -102,7 +100,7 @@ def _already_changed(run: Run) -> list[Source]:
     sources: list[Source] = []
     for task, changes in earlier_runs(run.root, run.id) if dirty else ():
         left = {change.path: change.new for change in changes if change.path in dirty}
-        now = run.store.objects.entries(run.now.tree, list(left)) if left else {}
+        now = run.store.objects.entries(run.now.tree, list(left))
         if paths := [(path, dirty.pop(path)) for path, entry in left.items() if now.get(path, "") == entry]:
             sources.insert(0, Source("An earlier task", line(task, 200), paths))
     if dirty:

@@ -10,7 +10,7 @@ from sadd.replies.parse import yaml_source
 from sadd.replies.steps import Findings, Handoff, IntegrationFindings, Issue, Item, PlannedStep, Rubric
 from sadd.roles import Model
 from sadd.rules import context, models
-from sadd.templates import line, plural
+from sadd.text import line, plural
 from sadd.workflows.common.agents import Report, agent_for, model_for
 from sadd.workflows.common.job import Job, Row, State
 from sadd.workflows.common.work import Work

@@ -1,0 +1,63 @@
+"""Making a value fit to show, in a terminal or in Markdown. The templates have these as filters."""
+
+import re
+from collections.abc import Iterable
+
+from sadd.patterns import pattern
+
+_ESCAPES = pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_MARKUP = pattern(r"(`[^`|]+`)|[\\`*\[\]<>|]|(?<!\w)_|_(?!\w)")
+
+
+def _longest_ticks(text: str) -> int:
+    return max(map(len, re.findall(r"`+", text)), default=0)
+
+
+def fence(text: str, language: str = "") -> str:
+    """A code block that nothing inside `text` can close."""
+    ticks = "`" * max(3, _longest_ticks(text) + 1)
+    return f"{ticks}{language}\n{text.removesuffix(chr(10))}\n{ticks}"
+
+
+def code(value: object) -> str:
+    text = printable(str(value)).replace("\n", "\\n")
+    ticks, pad = "`" * (_longest_ticks(text) + 1), " " if "`" in text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}"
+
+
+def codes(values: Iterable[object], most: int = 40) -> str:
+    names = list(values)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(map(code, names[:most])) + more if names else "none"
+
+
+def line(value: object, most: int = 2000) -> str:
+    text = one_line(printable(str(value)[: most * 2]))
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def inline(value: object, most: int = 2000) -> str:
+    """One line that is safe in a table cell or a bullet: code spans stay, and all other markup is escaped."""
+    return _MARKUP.sub(lambda match: match[1] or "\\" + match[0], line(value, most))
+
+
+def plural(number: int, noun: str, many: str = "") -> str:
+    return f"{number} {noun if number == 1 else many or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def dollars(amount: float | None) -> str:
+    return "-" if amount is None else f"${amount:.2f}"
+
+
+def printable(text: str) -> str:
+    """Without the control characters that would drive a terminal."""
+    return _ESCAPES.sub("", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
