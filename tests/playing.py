@@ -9,7 +9,7 @@ from pathlib import Path
 from sadd import plugin
 from sadd.engine.records import Reply, Usage
 from sadd.rules.standing import CheckResult
-from sadd.runs import lifecycle, view
+from sadd.runs import lifecycle, resuming, view
 from stage import shop
 from stage.cast import Cast
 
@@ -55,7 +55,7 @@ class Play:
         return self
 
     def resume(self, *args, **options):
-        self.state = lifecycle.resume(self.session, *args, **options)
+        self.state = resuming.resume(self.session, *args, **options)
         return self
 
     @property

@@ -37,6 +37,12 @@ class Console:
 
         rich.console.Console(file=stream).print(rich.markdown.Markdown(printable(markdown)))
 
+    def tell(self, as_json: bool, data: object, markdown: str) -> None:
+        if as_json:
+            print_json(data)
+        else:
+            self.show(markdown)
+
     def choose(self, question: str, options: Sequence[str]) -> str | None:
         """An option, or the user's own words. None if they dismiss the question."""
         menu = "".join(f"  {chr(ord('A') + position)}) {option}\n" for position, option in enumerate(options))
@@ -49,6 +55,11 @@ pass_console = click.make_pass_decorator(Console, ensure=True)
 
 def print_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
+
+
+def print_result(as_json: bool, data: object, plain: str | bytes) -> None:
+    """For output that a script reads, which no terminal may restyle."""
+    click.echo(msgspec.json.encode(data) if as_json else plain)
 
 
 def read_input(what: str, limit: int) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from sadd import templates
-from sadd.cli.console import Console, json_option, pass_console, print_json
-from sadd.cli.running import host_options, permission_options
+from sadd.cli.console import Console, json_option, pass_console, print_json, print_result
+from sadd.cli.permissions import host_options, permission_options
 from sadd.drivers import headless
 from sadd.runs import evals
 
@@ -50,18 +50,19 @@ def evaluate(
     """
     home = score or prepare or Path(tempfile.mkdtemp(prefix="sadd-eval-")).resolve()
     cases = {name: it for name, it in evals.load(names).items() if not only or it.held_out == (only == "held-out")}
-    if not (score or prepare):
-        headless.require_claude()
-    for name, case in {} if score else cases.items():
-        session = evals.prepare(home / name, case, reviewers=reviewers, given=[("model", model)] if model else [])
-        if not prepare:
-            click.echo(
-                f"{name}: {headless.drive(session, host_options(**permissions), lambda _: None).status}", err=True
-            )
-    if prepare:
+    given = [("model", model)] if model else []
+    if prepare and not score:
+        for name, case in cases.items():
+            evals.prepare(home / name, case, reviewers=reviewers, given=given)
         folders = [str(home / name) for name in cases]
-        print_json({"projects": folders}) if as_json else click.echo("\n".join(folders))
+        print_result(as_json, {"projects": folders}, "\n".join(folders))
         return
+    if not score:
+        headless.require_claude()
+        for name, case in cases.items():
+            session = evals.prepare(home / name, case, reviewers=reviewers, given=given)
+            state = headless.drive(session, host_options(**permissions), lambda _: None)
+            click.echo(f"{name}: {state.status}", err=True)
     results = [result for result in evals.score(home) if result.case in cases]
     tally = evals.tally(results)
     if as_json:

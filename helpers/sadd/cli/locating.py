@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from sadd.cli.console import json_option, print_json
+from sadd.cli.console import json_option, print_result
 from sadd.engine import shelf
 from sadd.rules.language import resume_intent
 from sadd.workspace import host, project
@@ -41,10 +41,8 @@ def paths(task: str | None, as_json: bool) -> None:
         "HANDOFF_PATH": str(handoff),
         "RESUME_MODE": "new" if not handoff.exists() else "resume" if resuming else "passive-notice",
     }
-    if as_json:
-        print_json(values)
-    else:
-        click.echo(os.fsencode("\n".join(f"{name}={shlex.quote(value)}" for name, value in values.items())))
+    assignments = "\n".join(f"{name}={shlex.quote(value)}" for name, value in values.items())
+    print_result(as_json, values, os.fsencode(assignments))
 
 
 @click.command("sanitize-cwd")
@@ -57,4 +55,5 @@ def sanitize_cwd(path: Path, as_json: bool) -> None:
     Example:
       ls ~/.claude/projects/"$(sadd sanitize-cwd)"
     """
-    print_json({"name": host.sanitize(path)}) if as_json else click.echo(host.sanitize(path))
+    name = host.sanitize(path)
+    print_result(as_json, {"name": name}, name)

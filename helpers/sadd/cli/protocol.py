@@ -12,7 +12,8 @@ from sadd.errors import SaddError
 from sadd.replies.shapes import LARGEST_REPLY
 from sadd.rules.standing import CheckResult
 from sadd.runs import lifecycle, view
-from sadd.runs.session import Session, State
+from sadd.runs.session import Session
+from sadd.runs.state import State
 
 
 def _print(console: Console, state: State, as_json: bool) -> None:

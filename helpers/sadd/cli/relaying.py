@@ -8,7 +8,7 @@ from sadd import templates, workflows
 from sadd.cli.console import run_option
 from sadd.drivers import relay as relaying
 from sadd.rules.standing import CheckStatus
-from sadd.runs import lifecycle
+from sadd.runs import lifecycle, resuming
 from sadd.runs.session import Session
 from sadd.workspace import project
 
@@ -34,7 +34,7 @@ def begin(command: str) -> None:
 def start(command: str, name: str) -> None:
     """Start or resume a run with the text that was saved."""
     typed = relaying.take_task(project.here(), name)
-    session = lifecycle.resume_as_typed(typed)[0] if command == "resume" else lifecycle.start(command, typed)
+    session = resuming.resume_as_typed(typed)[0] if command == "resume" else lifecycle.start(command, typed)
     relaying.refuse_budget(session)
     click.echo(relaying.instructions(session, []))
 

@@ -4,45 +4,24 @@ import os
 import shlex
 import signal
 import sys
-from collections.abc import Callable, Sequence
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import click
 
 from sadd import flags, templates, workflows
 from sadd.cli.console import Console, json_option, pass_console, print_json, read_input, run_option, text_argument
+from sadd.cli.permissions import host_options, permission_options
 from sadd.cli.watch import Watch
 from sadd.drivers import headless
 from sadd.engine.gates import Gate
 from sadd.errors import SaddError
-from sadd.runs import lifecycle, view
-from sadd.runs.session import EXIT_CODES, Session, State
+from sadd.runs import lifecycle, resuming, view
+from sadd.runs.session import Session
+from sadd.runs.state import EXIT_CODES, State
 from sadd.text import inline
 from sadd.workspace import files
 
-F = TypeVar("F", bound=Callable[..., Any])
 INTERRUPTED = 130
-
-
-def permission_options(command: F) -> F:
-    """Each reaches `claude` as it was given. sadd adds none of its own."""
-    for names in (("--disallowedTools", "--disallowed-tools"), ("--allowedTools", "--allowed-tools")):
-        name = names[1].strip("-").replace("-", "_")
-        command = click.option(*names, name, multiple=True, metavar="RULES", help="Passed to claude.")(command)
-    command = click.option("--settings", metavar="FILE", help="Passed to claude.")(command)
-    return click.option("--permission-mode", metavar="MODE", help="Passed to claude.")(command)
-
-
-def host_options(
-    permission_mode: str | None, settings: str | None, allowed_tools: Sequence[str], disallowed_tools: Sequence[str]
-) -> list[str]:
-    given = [
-        ("--permission-mode", permission_mode),
-        ("--settings", settings),
-        *(("--allowedTools", rule) for rule in allowed_tools),
-        *(("--disallowedTools", rule) for rule in disallowed_tools),
-    ]
-    return [word for name, value in given if value for word in (name, value)]
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
@@ -105,7 +84,7 @@ def resume(
     """
     session = Session.open(run_id)
     shown = len(session.peek().run.journal.entries)
-    state = lifecycle.resume(session, text, answer=answer, note=note, budget=budget)
+    state = resuming.resume(session, text, answer=answer, note=note, budget=budget)
     if as_json:
         print_json({**view.view(state), "notices": view.notices(state.run, shown)})
     elif session.is_driven:

@@ -14,7 +14,7 @@ from sadd.cli.console import Console
 from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.errors import SaddError
-from sadd.runs import lifecycle
+from sadd.runs import lifecycle, resuming
 from sadd.text import inline, printable
 
 _QUICK = ("status", "stop", "undo", "report", "doctor")
@@ -88,7 +88,7 @@ def _drive(pipe: Pipe, hello: Hello) -> int:
         conversation = "\n\n".join(f"{speaker}: {text}" for speaker, text in hello.conversation if _is_talk(text))
         session, shown = lifecycle.start(hello.command, hello.args, conversation=conversation), 0
     else:
-        session, shown = lifecycle.resume_as_typed(hello.args, adopting=bool(hello.running))
+        session, shown = resuming.resume_as_typed(hello.args, adopting=bool(hello.running))
     lifecycle.offer_specialists(session, hello.agents)
     return ModDriver(pipe, session, hello.interactive, shown).drive(hello.running)
 

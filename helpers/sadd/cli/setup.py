@@ -47,7 +47,7 @@ def install(console: Console, command_only: bool, as_json: bool) -> None:
       sadd install
     """
     done = [*([] if command_only else [installation.add_plugin()]), installation.add_command()]
-    print_json({"done": done}) if as_json else console.show("\n\n".join(done))
+    console.tell(as_json, {"done": done}, "\n\n".join(done))
 
 
 @click.command()
@@ -61,7 +61,7 @@ def uninstall(console: Console, as_json: bool) -> None:
       sadd uninstall
     """
     done = installation.remove()
-    print_json({"done": [done]}) if as_json else console.show(done)
+    console.tell(as_json, {"done": [done]}, done)
 
 
 @click.command()

@@ -1,6 +1,5 @@
 """Looking at a run and steering it. The slash commands of the same names run these too."""
 
-import shutil
 import sys
 
 import click
@@ -8,12 +7,11 @@ import click
 from sadd import templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
 from sadd.engine import shelf
-from sadd.runs import lifecycle, receipt, undo_plan, view
+from sadd.runs import lifecycle, pruning, receipt, undo_plan, view
 from sadd.runs.session import Session
 from sadd.runs.undo import carry_out
 from sadd.text import code, codes, plural
 from sadd.workspace import project
-from sadd.workspace.snapshots import Store
 
 
 @click.command()
@@ -29,12 +27,15 @@ def status(console: Console, run_id: str | None, as_json: bool) -> None:
     """
     if run_id is None and shelf.current_id(project.here()) is None:
         nothing: dict[str, object] = {"run": None, "status": None, "actions": [], "summary": None}
-        print_json(nothing) if as_json else console.show("There is no run in this project yet.")
+        console.tell(as_json, nothing, "There is no run in this project yet.")
         return
     session = Session.open(run_id)
     state = session.peek()
     seen = {**view.view(state, prompts=False), "driven": session.is_driven}
-    print_json(seen) if as_json else console.show(templates.render("terminal/status.md", view=seen, run=state.run))
+    if as_json:
+        print_json(seen)
+    else:
+        console.show(templates.render("terminal/status.md", view=seen, run=state.run))
 
 
 @click.command()
@@ -84,13 +85,7 @@ def undo(
         console.show(templates.render("terminal/undo.md", undo=plan, step=step))
     needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
     if needs_answer and not as_json and console.can_ask:
-        careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
-        said = console.choose("Change these files?", [careful, *[whole] * bool(plan.unclaimed), "Cancel"]) or ""
-        yes, unclaimed, needs_answer = (
-            said.lower() in (careful.lower(), whole.lower(), "y", "yes"),
-            said == whole,
-            False,
-        )
+        (yes, unclaimed), needs_answer = _confirm(console, plan), False
     restored = carry_out(session, plan, unclaimed=unclaimed) if yes else []
     if as_json:
         paths = {name: [change.path for change in getattr(plan, name)] for name in ("claimed", "unclaimed")}
@@ -98,6 +93,14 @@ def undo(
     else:
         console.show(templates.render("terminal/undone.md", undo=plan, restored=restored, needs_answer=needs_answer))
     sys.exit(3 if needs_answer else 1 if plan.refused else 0)
+
+
+def _confirm(console: Console, plan: undo_plan.Undo) -> tuple[bool, bool]:
+    """Whether to go ahead, and whether with the files that no role claimed."""
+    careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
+    options = [careful, whole, "Cancel"] if plan.unclaimed else [careful, "Cancel"]
+    said = (console.choose("Change these files?", options) or "").lower()
+    return said in (careful.lower(), whole.lower(), "y", "yes"), said == whole.lower()
 
 
 @click.command()
@@ -140,15 +143,9 @@ def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
       sadd prune --keep 3
     """
     root = project.here()
-    ids, current = shelf.run_ids(root), shelf.current_id(root)
-    old = [root / project.RUNS / run for run in ids[: max(0, len(ids) - keep)]]
-    doomed = [folder for folder in old if folder.name != current or Session(folder).peek().run.ledger.end]
-    if not dry_run and doomed:
-        for folder in doomed:
-            for notes in folder.glob("handoff*.md"):
-                notes.rename(folder.with_name(f"{folder.name}-{notes.name}"))
-            shutil.rmtree(folder)
-        Store(root).tidy()
-    names = [folder.name for folder in doomed]
+    folders = pruning.expired(root, keep)
+    if folders and not dry_run:
+        pruning.delete(root, folders)
+    names = [folder.name for folder in folders]
     said = f"{'Would delete' if dry_run else 'Deleted'} {plural(len(names), 'run')}: {codes(names)}."
-    print_json({"pruned": names, "dry_run": dry_run}) if as_json else console.show(said)
+    console.tell(as_json, {"pruned": names, "dry_run": dry_run}, said)

@@ -11,7 +11,7 @@ import click
 import msgspec
 
 from sadd import templates
-from sadd.cli.console import json_option, print_json, read_limited
+from sadd.cli.console import json_option, print_json, print_result, read_limited
 from sadd.errors import SaddError
 from sadd.replies.claims import read_report
 from sadd.replies.shapes import LARGEST_REPLY
@@ -31,7 +31,7 @@ def snapshot(as_json: bool) -> None:
       BASELINE=$(sadd snapshot)
     """
     taken = Store(project.here()).take()
-    print_json({"id": taken.id, "fingerprinted": taken.fingerprinted}) if as_json else click.echo(taken.id)
+    print_result(as_json, {"id": taken.id, "fingerprinted": taken.fingerprinted}, taken.id)
 
 
 @click.command()

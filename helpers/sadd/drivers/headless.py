@@ -14,7 +14,8 @@ import msgspec
 
 from sadd import plugin
 from sadd.errors import SaddError
-from sadd.runs.session import Session, State
+from sadd.runs.session import Session
+from sadd.runs.state import State
 
 POLL_SECONDS = 0.1
 GRACE_SECONDS = 5

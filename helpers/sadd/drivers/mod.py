@@ -1,12 +1,14 @@
 """Driving a run through the mod, which lends the engine the host's agents, Bash tool, dialogs and screen."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from filelock import Timeout
 
 from sadd import templates
 from sadd.drivers import outcomes
+from sadd.drivers.board import board
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.engine import briefs
 from sadd.engine.gates import STOP, Gate
@@ -16,13 +18,13 @@ from sadd.errors import SaddError
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
 from sadd.runs import attribution, view
-from sadd.runs.session import EXIT_CODES, Session, State
-from sadd.text import inline, line
+from sadd.runs.session import Session
+from sadd.runs.state import EXIT_CODES, State
+from sadd.text import inline
 
 # How often to look for a stop or an answer from another terminal.
 POLL_SECONDS = 0.2
 MOST_OPTIONS = 4
-MOST_ROWS = 8
 _HAND_BACK = {
     "description": "Hand the finished design or report back to sadd, which then carries on by itself.",
     "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
@@ -92,7 +94,7 @@ class ModDriver:
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)
-        self._show_progress(state)
+        self.pipe.send("progress", **board(state))
         if not state.active and not self.concluded:
             self.concluded = True
             note = templates.render("notices/recap.md", state=state, run=state.run)
@@ -160,21 +162,5 @@ class ModDriver:
         for name in names:
             del self.issued[name]
         if names:
-            try:
+            with suppress(HostGoneError):
                 self.pipe.call("cancel", ids=names)
-            except HostGoneError:
-                return
-
-    def _show_progress(self, state: State) -> None:
-        rows = view.progress(state) if state.active else []
-        active = next((number for number, row in enumerate(rows) if row.state in ("active", "failed")), len(rows))
-        first = max(0, min(active - 2, len(rows) - MOST_ROWS))
-        ledger = state.run.ledger
-        facts = [
-            f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}" if len(rows) > 1 else "",
-            f"${ledger.spent:.2f}" + (f" of ${ledger.budget:.2f}" if ledger.budget else "") if ledger.spent else "",
-            *(f"running {line(it.command, 40)}" for it in state.actions if isinstance(it, Check)),
-            "waiting for you" if state.status == "waiting" else "/sadd:stop to pause",
-        ]
-        title = f"/{state.run.start.workflow} {line(state.run.task, 50)}"
-        self.pipe.send("progress", title=title, facts=" · ".join(filter(None, facts)), rows=rows[first:][:MOST_ROWS])

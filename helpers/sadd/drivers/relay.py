@@ -6,17 +6,20 @@ import shlex
 from pathlib import Path
 
 from sadd import plugin, templates
-from sadd.engine.records import Control, Reply
+from sadd.engine.records import Failure, Reply
 from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.rules.standing import CheckResult, CheckStatus
 from sadd.runs import view
-from sadd.runs.session import Session, State
+from sadd.runs.session import Session
+from sadd.runs.state import State
 from sadd.workspace import files, project
 
 # As the skill writes it, so that the skill's `allowed-tools` match.
 LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.LAUNCHER)) + '"'
+# What the relay saves in place of a reply.
+_FAILURES: dict[str, Failure] = {"AGENT_DENIED": "denied", "AGENT_FAILED": "error"}
 
 
 def inbox(root: Path) -> Path:
@@ -66,9 +69,8 @@ def collect(session: Session) -> list[str]:
 
 
 def _as_reply(text: str) -> Reply:
-    if text.startswith("AGENT_DENIED:"):
-        return Reply(text.partition(":")[2].strip(), failure="denied")
-    return Reply(text.partition(":")[2].strip(), failure="error") if text.startswith("AGENT_FAILED:") else Reply(text)
+    word, _, reason = text.partition(":")
+    return Reply(reason.strip(), failure=_FAILURES[word]) if word in _FAILURES else Reply(text)
 
 
 def instructions(session: Session, refused: list[str]) -> str:
@@ -77,8 +79,7 @@ def instructions(session: Session, refused: list[str]) -> str:
         state, journal = session.advance(), session.journal
         listings = journal.of_kind("listed")
         notices = view.notices(state.run, listings[-1].number if listings else 0)
-        controls = zip(journal.of_kind("control"), journal.values("control", Control), strict=True)
-        resumed = max((entry.number for entry, control in controls if control.action == "resume"), default=0)
+        resumed = state.run.ledger.last_resume
         listed = {name for entry in listings if entry.number > resumed for name in journal.read(entry.name, list[str])}
         journal.append("listed", "", [action.name for action in state.actions if action.name not in listed])
     actions = [{**_describe(session, state, action), "listed": action.name in listed} for action in state.actions]

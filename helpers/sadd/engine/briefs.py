@@ -10,8 +10,7 @@ from sadd.replies.shapes import YamlReply
 
 def brief(run: Run, launch: Launch, rules: ReadRules | None) -> str:
     role = launch.role
-    offered = run.journal.named.get(f"{launch.name}:offer")
-    controls = zip(run.journal.of_kind("control"), run.ledger.controls, strict=True)
+    offered = run.ledger.offered(launch.name)
     return templates.render(
         f"briefs/{role.brief}.md",
         run=run,
@@ -22,7 +21,7 @@ def brief(run: Run, launch: Launch, rules: ReadRules | None) -> str:
         is_yaml=issubclass(role.reply, YamlReply),
         # Someone else's agent has not got our agent file, so the brief carries it.
         borrowed=launch.offer.agent != f"sadd:{role.agent.name}",
-        interrupted=any(offered and entry.number > offered.number and it.action == "resume" for entry, it in controls),
+        interrupted=offered is not None and offered.number < run.ledger.last_resume,
         rejected=launch.rejected,
         **launch.values,
     )

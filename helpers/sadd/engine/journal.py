@@ -123,6 +123,9 @@ class Journal:
         decoded += [self.read(entry.name, value_type) for entry in self.of_kind(kind)[len(decoded) :]]
         return decoded
 
+    def with_entries(self, kind: str, value_type: type[T]) -> list[tuple[Entry, T]]:
+        return list(zip(self.of_kind(kind), self.values(kind, value_type), strict=True))
+
 
 def _checksum(name: str, value: Raw) -> int:
     return zlib.crc32(value, zlib.crc32(name.encode()))

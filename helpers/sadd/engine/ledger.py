@@ -3,8 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sadd.engine.journal import Journal
+from sadd.engine.journal import Entry, Journal
 from sadd.engine.records import Answer, Checked, Control, End, Inspection, Judgement, Offer, Reply, Start, Weakened
+
+
+def offer_name(launch: str) -> str:
+    return f"{launch}:offer"
 
 
 @dataclass
@@ -56,11 +60,20 @@ class Ledger:
         return last is not None and last.action == "stop"
 
     @property
+    def last_resume(self) -> int:
+        """The number of its journal entry, or 0."""
+        controls = self._journal.with_entries("control", Control)
+        return max((entry.number for entry, control in controls if control.action == "resume"), default=0)
+
+    @property
     def undone(self) -> list[Control]:
         """The undos that still stand, oldest first."""
         stack: list[Control] = []
         for control in self.controls:
-            stack = [*stack, control] if control.action == "undo" else stack[:-1] if control.action == "redo" else stack
+            if control.action == "undo":
+                stack.append(control)
+            elif control.action == "redo":
+                del stack[-1:]
         return stack
 
     @property
@@ -76,11 +89,14 @@ class Ledger:
     def notes(self) -> list[str]:
         return [control.note for control in self.controls if control.action == "resume" and control.note]
 
+    def offered(self, launch: str) -> Entry | None:
+        return self._journal.named.get(offer_name(launch))
+
     @property
     def calls(self) -> list[Call]:
         calls = []
-        for entry, reply in zip(self._journal.of_kind("reply"), self._journal.values("reply", Reply), strict=True):
-            offered = f"{entry.name}:offer"
+        for entry, reply in self._journal.with_entries("reply", Reply):
+            offered = offer_name(entry.name)
             began = entry.at - reply.usage.seconds if reply.usage.seconds else self._journal.named[offered].at
             calls.append(Call(self._journal.read(offered, Offer), reply, began, entry.at))
         return calls
@@ -91,8 +107,7 @@ class Ledger:
 
     @property
     def decisions(self) -> list[tuple[float, Answer]]:
-        times = (entry.at for entry in self._journal.of_kind("answer"))
-        return list(zip(times, self._journal.values("answer", Answer), strict=True))
+        return [(entry.at, answer) for entry, answer in self._journal.with_entries("answer", Answer)]
 
     @property
     def inspections(self) -> list[Inspection]:

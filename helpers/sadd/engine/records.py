@@ -26,7 +26,6 @@ class Start(Struct, kw_only=True):
     cwd: str
     day: str
     conversation: str = ""
-
     plugin: str = ""
 
 

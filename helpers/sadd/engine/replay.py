@@ -27,7 +27,8 @@ def replay(flow: Flow[Any], journal: Journal, *, live: bool) -> list[Action]:
             if request.name not in journal.named:
                 if not isinstance(request, Fact):
                     actions.append(request)
-                if not (live and isinstance(request, Fact)):
+                    return _BLOCKED
+                if not live:
                     return _BLOCKED
                 journal.append(request.kind, request.name, request.compute())
             result = journal.read(request.name, request.result)

@@ -14,6 +14,7 @@ from sadd.engine.requests import Fact, Flow
 from sadd.engine.timeline import Timeline
 from sadd.rules.language import is_japanese
 from sadd.workspace import files, host
+from sadd.workspace.changes import Change
 from sadd.workspace.snapshots import Store
 
 T = TypeVar("T")
@@ -51,10 +52,19 @@ class Run:
         """The tree as the workflow last saw it."""
         return self.timeline.moments[self.seen]
 
+    @property
+    def changes(self) -> list[Change]:
+        """The run's work so far."""
+        moments = self.timeline.moments
+        return self.timeline.between(moments[0], self.now) if moments else []
+
+    def count(self, base: str) -> int:
+        self._uses[base] += 1
+        return self._uses[base]
+
     def name(self, base: str) -> str:
         """`step-2/judge` gives `step-2/judge-1`, then `-2`. Only requests with the same base share a count."""
-        self._uses[base] += 1
-        return f"{base}-{self._uses[base]}"
+        return f"{base}-{self.count(base)}"
 
     def relative(self, name: str) -> str:
         """The path from the project's root to a file in the run's folder."""
@@ -95,7 +105,7 @@ class Run:
             # Whatever someone has added to an earlier version stays, above the new one.
             theirs = target.read_bytes() if self.was_edited(name) else b""
             if not theirs.endswith(content):
-                files.write(target, theirs + b"\n---\n\n" * bool(theirs) + content)
+                files.write(target, theirs + b"\n---\n\n" + content if theirs else content)
             files.write(self.folder / _PUBLISHED / target.name, content)
             return name
 

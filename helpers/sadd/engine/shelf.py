@@ -48,5 +48,6 @@ def earlier_runs(root: Path, now: str, most: int = 5) -> Iterator[tuple[str, lis
         with suppress(SaddError):  # A damaged old run is no reason to stop a new one.
             past = Journal(root / project.RUNS / run)
             past.refresh()
-            if end := Ledger(past).end:
-                yield Ledger(past).start.task, end.changes
+            ledger = Ledger(past)
+            if ledger.end:
+                yield ledger.start.task, ledger.end.changes

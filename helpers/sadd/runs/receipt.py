@@ -1,6 +1,5 @@
 """The receipt: what code measured, what models said and what the user decided, each tied to a snapshot."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -10,9 +9,10 @@ from sadd import templates
 from sadd.engine.ledger import Call
 from sadd.engine.records import Checked, Inspection, Judgement
 from sadd.engine.run import Run
-from sadd.engine.timeline import is_cache
 from sadd.errors import SaddError
+from sadd.runs.decisions import Decision, decisions
 from sadd.workspace import files
+from sadd.workspace.changes import Change
 
 LONGEST_DIFF = 1_000_000
 MOST_DIFFED = 1000
@@ -35,14 +35,6 @@ class Span(Struct):
     start: float
     seconds: float
     outcome: str
-
-
-class Decision(Struct):
-    time: str
-    gate: str
-    question: str
-    choice: str
-    text: str
 
 
 class Measured(Struct):
@@ -97,12 +89,8 @@ def build(run: Run) -> Receipt:
     changes = run.timeline.between(moments[0], moments[-1]) if moments else []
     changed_since, diff = None, ""
     with suppress(SaddError):  # Old snapshots are pruned, and the rest of the receipt does not need them.
-        last = run.store.load(moments[-1].id if moments else "")
-        moved = (change.path for change in run.store.changes_since(last))
-        changed_since = [path for path in moved if path not in ledger.written and not is_cache(path)]
-        diff = run.store.objects.patch(changes[:MOST_DIFFED]) if changes else ""
-    if len(diff) > LONGEST_DIFF or (diff and len(changes) > MOST_DIFFED):
-        diff = diff[:LONGEST_DIFF] + "\n[The rest of the diff is too long for the receipt.]"
+        changed_since = [change.path for change in run.timeline.since_last()] if moments else None
+        diff = _diff(run, changes) if changes else ""
 
     began, total = run.journal.entries[0].at, _spend("Total", calls)
     total.seconds = round(ledger.seconds, 1)
@@ -132,6 +120,13 @@ def build(run: Run) -> Receipt:
     )
 
 
+def _diff(run: Run, changes: Sequence[Change]) -> str:
+    diff = run.store.objects.patch(changes[:MOST_DIFFED])
+    if len(diff) > LONGEST_DIFF or len(changes) > MOST_DIFFED:
+        return diff[:LONGEST_DIFF] + "\n[The rest of the diff is too long for the receipt.]"
+    return diff
+
+
 def _spend(name: str, calls: Sequence[Call]) -> Spend:
     costs = [call.reply.usage.cost for call in calls if call.reply.usage.cost is not None]
     return Spend(
@@ -156,28 +151,12 @@ def _span(call: Call, began: float) -> Span:
     return Span(offer.ticket, offer.role, offer.model, offer.label, start, seconds, outcome)
 
 
-def decisions(run: Run) -> list[Decision]:
-    made = [(at, it.gate, it.question, it.label or "In their own words", it.text) for at, it in run.ledger.decisions]
-    for entry, control in zip(run.journal.of_kind("control"), run.ledger.controls, strict=True):
-        amount = "none" if control.budget is None else f"${control.budget:.2f}"
-        made.append((entry.at, "command", "", control.action, amount if control.action == "budget" else control.note))
-    return [Decision(time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at)), *rest) for at, *rest in sorted(made)]
-
-
 def as_markdown(receipt: Receipt) -> str:
     return templates.render("receipt/receipt.md", it=receipt)
-
-
-def as_html(receipt: Receipt) -> str:
-    return templates.render("receipt/receipt.html", it=receipt)
 
 
 def write(run: Run) -> Receipt:
     receipt = build(run)
     files.write(run.folder / "receipt.md", as_markdown(receipt))
-    files.write(run.folder / "receipt.html", as_html(receipt))
+    files.write(run.folder / "receipt.html", templates.render("receipt/receipt.html", it=receipt))
     return receipt
-
-
-def write_decisions(run: Run) -> None:
-    files.write(run.folder / "user-decisions.md", templates.render("notes/decisions.md", decisions=decisions(run)))

@@ -17,7 +17,7 @@ def carry_out(session: Session, undo: Undo, *, unclaimed: bool) -> list[str]:
     run = session.stop().run
     with session.journal.transaction():
         saved = run.store.take(run.id)
-        chosen = undo.claimed + undo.unclaimed * unclaimed
+        chosen = undo.claimed + undo.unclaimed if unclaimed else undo.claimed
         now = entries_now(run, saved, chosen)
         undo.refused |= {change.path: "edited just now" for change in chosen if now[change.path] != change.new}
         changes = [change for change in chosen if change.path not in undo.refused]
@@ -32,8 +32,8 @@ def carry_out(session: Session, undo: Undo, *, unclaimed: bool) -> list[str]:
 
 def _ticked_since(run: Run, start: Moment) -> list[str]:
     begun = run.journal.of_kind("snapshot")[start.index].number
-    entries = [entry for entry in run.journal.of_kind("ticked") if entry.number > begun]
-    return [box for entry in entries for box in run.journal.read(entry.name, list[str])]
+    ticked = run.journal.with_entries("ticked", list[str])
+    return [box for entry, boxes in ticked if entry.number > begun for box in boxes]
 
 
 def _set_boxes(run: Run, boxes: list[str], *, done: bool) -> None:

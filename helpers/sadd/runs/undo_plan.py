@@ -37,13 +37,7 @@ def prepare(session: Session, step: int | None = None, *, redo: bool = False) ->
         raise SaddError("The run is still going. Stop it first, with /sadd:stop or `sadd stop`.")
     run = session.peek().run
     if redo:
-        if not run.ledger.undone:
-            raise SaddError(f"Nothing in run {run.id} is undone, so there is nothing to redo.")
-        last = run.ledger.undone[-1]
-        wanted = [Change(change.path, change.new, change.old) for change in last.changes]
-        undo = Undo(run, run.store.load(last.snapshot))
-        return _sort_out(undo, wanted, {change.path for change in wanted}, set())
-
+        return _prepare_redo(run)
     start = _moment_before(run, step)
     with session.journal.transaction():
         if (state := session.peek()).active:
@@ -53,15 +47,24 @@ def prepare(session: Session, step: int | None = None, *, redo: bool = False) ->
     wanted = [change for change in run.timeline.between(start, end) if change.path not in theirs]
     # The timeline leaves out what the engine wrote, and files that the run went on to ignore.
     unlisted = run.store.objects.compare(start.tree, end.tree)
-    written = [change for change in unlisted if change.path in run.ledger.written]
+    own = run.ledger.written
+    written = [change for change in unlisted if change.path in own]
     ignored = set(run.store.load(end.id).ignored)
     hidden = [change for change in unlisted if _is_hidden(run, change, ignored)]
     doubtful = {it.path for moment in run.timeline.moments if moment.mark == WATCHED for it in moment.changes}
-    claimed = (run.ledger.claimed - doubtful) | run.ledger.written
+    claimed = (run.ledger.claimed - doubtful) | own
     mixed = _edited_on_top(run, start) | {change.path for change in written if run.was_edited(change.path)}
     return _sort_out(
         Undo(run, target, since=start), wanted + written + hidden, claimed, mixed, {it.path for it in hidden}
     )
+
+
+def _prepare_redo(run: Run) -> Undo:
+    if not run.ledger.undone:
+        raise SaddError(f"Nothing in run {run.id} is undone, so there is nothing to redo.")
+    last = run.ledger.undone[-1]
+    wanted = [Change(change.path, change.new, change.old) for change in last.changes]
+    return _sort_out(Undo(run, run.store.load(last.snapshot)), wanted, {change.path for change in wanted}, set())
 
 
 def _moment_before(run: Run, step: int | None) -> Moment:
@@ -76,11 +79,13 @@ def _moment_before(run: Run, step: int | None) -> Moment:
 def _of_earlier_steps(run: Run, start: Moment, step: int | None) -> set[str]:
     """With `--parallel`, an earlier step may have been built after this one's baseline."""
     later = {moment.id for moment in run.timeline.moments[start.index :]}
-    paths: dict[bool, set[str]] = {True: set(), False: set()}
+    theirs: set[str] = set()
+    ours: set[str] = set()
     for inspection in run.ledger.inspections:
         if inspection.snapshot in later:
-            paths[int(inspection.subject.split()[-1]) < (step or 0)].update(inspection.completion.declared)
-    return paths[True] - paths[False]
+            is_earlier = int(inspection.subject.split()[-1]) < (step or 0)
+            (theirs if is_earlier else ours).update(inspection.completion.declared)
+    return theirs - ours
 
 
 def _is_hidden(run: Run, change: Change, ignored: set[str]) -> bool:
@@ -110,18 +115,19 @@ def _sort_out(
         current = now[change.path]
         if current == change.old:
             continue
+        back = Change(change.path, change.old, current)
         if change.path in hidden and current == _UNSAVED:
             undo.refused[change.path] = "the run made it an ignored file, so undo again once it no longer is"
         elif change.path in hidden:
-            undo.unclaimed.append(Change(change.path, change.old, current))
+            undo.unclaimed.append(back)
         elif current == _UNSAVED or change.path in undo.target.fingerprinted:
             undo.refused[change.path] = "ignored, unreadable or over 50 MB, so no copy of it is kept"
         elif change.path in mixed or current not in (change.new, left_by_undo.get(change.path)):
             undo.refused[change.path] = "edited since the run changed it"
+        elif change.path in claimed:
+            undo.claimed.append(back)
         else:
-            (undo.claimed if change.path in claimed else undo.unclaimed).append(
-                Change(change.path, change.old, current)
-            )
+            undo.unclaimed.append(back)
     return undo
 
 

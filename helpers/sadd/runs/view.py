@@ -7,7 +7,7 @@ from sadd.engine.evidence import ReadRules
 from sadd.engine.gates import Gate
 from sadd.engine.requests import Action, Check, Converse, Launch
 from sadd.engine.run import Run
-from sadd.runs.session import State
+from sadd.runs.state import State
 from sadd.text import line
 from sadd.workflows.common.job import Row
 

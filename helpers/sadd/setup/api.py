@@ -37,9 +37,7 @@ def examine_api(settings: Settings) -> Iterator[Finding]:
                 yield Finding(f"Model {alias}", "problem", f"{pinned or alias} is not available to this key", remedy)
         for name, alias in chosen.items():
             if alias in models:
-                prompt = (plugin.ROOT / "agents" / f"{name}.md").read_text().split("---\n", 2)[2] + settings.rules.get(
-                    name, ""
-                )
+                prompt = _agent_prompt(name) + settings.rules.get(name, "")
                 count = client.messages.count_tokens(
                     model=models[alias], messages=[{"role": "user", "content": prompt}]
                 )
@@ -49,3 +47,8 @@ def examine_api(settings: Settings) -> Iterator[Finding]:
         yield Finding("API", "problem", f"the API answered {error.status_code}: {error.message}", remedy)
     except anthropic.APIError as error:
         yield Finding("API", "problem", error.message, "Check the network and ANTHROPIC_BASE_URL.")
+
+
+def _agent_prompt(name: str) -> str:
+    """The agent's file, less its front matter."""
+    return (plugin.ROOT / "agents" / f"{name}.md").read_text().split("---\n", 2)[2]

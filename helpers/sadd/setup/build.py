@@ -42,7 +42,10 @@ def main() -> None:
     if "--check" in sys.argv and outdated:
         sys.exit(f"Stale, so run `make build`: {', '.join(outdated)}")
     for name, text in outdated.items():
-        (plugin.ROOT / name).unlink() if text is None else files.write(plugin.ROOT / name, text)
+        if text is None:
+            (plugin.ROOT / name).unlink()
+        else:
+            files.write(plugin.ROOT / name, text)
 
 
 if __name__ == "__main__":
