@@ -1,4 +1,4 @@
-"""Run the benchmark. With arguments, only those parts: host, local, large."""
+"""Run the benchmark. With arguments, only those parts: host, local, snapshots, large."""
 
 import os
 import platform
@@ -6,9 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import host, large, local
+from bench import host, large, local, snapshots
 
-PARTS = {"host": host.measure, "local": local.measure, "large": large.measure}
+PARTS = {"host": host.measure, "local": local.measure, "snapshots": snapshots.measure, "large": large.measure}
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or PARTS:

@@ -1,9 +1,9 @@
 """The measured jobs. Replies are padded to fixed sizes, in the parts that real replies spend their bytes on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from stage import replies
-from stage.cast import Act, Cast, Line, Scene
+from stage.cast import Act, Cast, Line, Scene, usual
 
 TASK = "Add a discount code to the cart"
 _WORDS = "the total is computed from each line in whole cents and then reduced by the rate of the code "
@@ -43,8 +43,8 @@ def job_a() -> Cast:
     return _steps(plan, {"judge:2": [failure]})
 
 
-def chain(steps: int) -> Cast:
-    return _steps(replies.plan(steps))
+def chain(steps: int, checks: Sequence[str] = ()) -> Cast:
+    return _steps(replies.plan(steps, checks))
 
 
 def independent(steps: int) -> Cast:
@@ -53,16 +53,9 @@ def independent(steps: int) -> Cast:
 
 def job_b() -> Cast:
     """One explorer, one implementer, five reviewers, no proposals and no gate."""
-    reports = {
-        "explorer": replies.EXPLORED,
-        "planner": replies.blueprint(),
-        "reviewer": replies.review(),
-        "refactor-advisor": "PROPOSALS: 0",
-        "tester": replies.tested(),
-        "walkthrough": replies.WALKTHROUGH,
-        "retrospector": replies.RETROSPECTIVE,
-    }
-    script: dict[str, Line | list[Line]] = {
-        role: sized(3000, f"{report}\n\n### Notes\n{{}}".format) for role, report in reports.items()
-    }
-    return Cast(script | {"implementer": _implementer})
+
+    def padded(scene: Scene) -> str:
+        return sized(3000, f"{usual(scene)}\n\n### Notes\n{{}}".format)
+
+    roles = ("explorer", "planner", "reviewer", "refactor-advisor", "tester", "walkthrough", "retrospector")
+    return Cast({**dict.fromkeys(roles, padded), "implementer": _implementer})

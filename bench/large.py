@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import jobs, table
-from bench.local import many_files
+from bench.snapshots import many_files
 from bench.timing import LAUNCH, rewinder, run_until, seconds
 from stage import replies, shop
 from stage.cast import Act, Cast

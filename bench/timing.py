@@ -11,6 +11,7 @@ from pathlib import Path
 from bench import jobs
 from sadd import plugin
 from sadd.engine.records import Reply
+from sadd.rules.standing import CheckResult
 from sadd.runs import lifecycle, view
 from sadd.runs.session import Session
 from stage import shop
@@ -55,6 +56,10 @@ def run_until(project: Path, cast: Cast, ticket: str) -> Session:
     state = session.advance()
     while state.actions and all(action.ticket != ticket for action in state.actions):
         action = view.describe(state.run, state.actions[0])
+        if action["kind"] == "check":
+            output = shop.shell(project, f"{action['command']} 2>&1")
+            state = session.submit(action["ticket"], lambda _: CheckResult("passed", 0, output))
+            continue
         act = cast.play(action["role"], action["prompt"])
         shop.write(project, act.writes)
         state = session.submit(action["ticket"], lambda _: Reply(act.text))
