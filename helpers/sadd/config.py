@@ -47,6 +47,10 @@ class Settings(Config, kw_only=True):
     meta: bool = False
     dream: bool = False
 
+    @property
+    def usual_reviewers(self) -> list[str]:
+        return list(dict.fromkeys([*roles.REVIEWERS, *self.remits]))
+
 
 def user_folder() -> Path:
     return host.config_folder() / "sadd"

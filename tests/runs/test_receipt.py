@@ -43,6 +43,12 @@ def test_it_says_when_the_tree_has_changed_since(run, repo):
     assert "has changed since the run" in sadd("report", "--html").stdout
 
 
+def test_a_cache_counts_as_a_later_change_only_if_it_is_tracked(run, repo):
+    shop.write(repo, {".hypothesis/example": "x", ".mypy_cache/state": "x"})
+    shop.shell(repo, "git add .hypothesis")
+    assert sadd_json("report")["changed_since"] == [".hypothesis/example"]
+
+
 def test_it_outlives_its_snapshots(run, repo):
     shop.shell(repo, "rm -rf .ai-pir-runs/store")
     assert "no longer kept" in sadd("report").stdout and "is not in" in sadd("undo", "--yes").stderr

@@ -58,6 +58,10 @@ class Run:
         moments = self.timeline.moments
         return self.timeline.between(moments[0], self.now) if moments else []
 
+    @property
+    def paths(self) -> list[str]:
+        return [change.path for change in self.changes]
+
     def count(self, base: str) -> int:
         self._uses[base] += 1
         return self._uses[base]

@@ -172,8 +172,11 @@ class Findings(Answered, kw_only=True):
         halted = not all(map(is_unset, signals))
         return {"summary": "", "checklist_results": [], "rubric_scores": [], "issues": []} | data if halted else data
 
+    def is_request(self) -> bool:
+        return bool(self.missing_context or self.conflict)
+
     def departures(self, rubric: Rubric) -> Iterator[str]:
-        if self.missing_context or self.conflict:
+        if self.is_request():
             return
         yield from self.mismatches(rubric.checklist)
         names = [dimension.name for dimension in rubric.rubric_dimensions]

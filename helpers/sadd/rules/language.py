@@ -1,4 +1,4 @@
-"""Reading the user's own words: their language, and whether they ask to resume."""
+"""Reading the user's own words: their language, whether they ask to resume, and which items they pick."""
 
 import re
 from typing import Literal
@@ -28,3 +28,11 @@ def is_japanese(task: str, configured: str | None = None) -> bool:
         return configured.lower().split("-")[0] in ("ja", "jp", "japanese", "日本語")
     prose = re.sub(r"`[^`]*`|\"[^\"]*\"", "", task)
     return bool(re.search("[\u3041-\u30ff]", prose))
+
+
+def picked_numbers(said: str, most: int) -> list[int] | None:
+    """`1, 3` gives both. None if `said` is more than a list of numbers, and empty if any is not from 1 to `most`."""
+    if not re.fullmatch(r"[\d\s,、]+", said):
+        return None
+    numbers = sorted({int(number) for number in re.findall(r"\d{1,9}", said)})
+    return numbers if all(1 <= number <= most for number in numbers) else []

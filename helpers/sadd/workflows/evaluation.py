@@ -3,7 +3,6 @@
 import msgspec
 from msgspec import Struct
 
-from sadd import roles
 from sadd.engine.records import Checked, Ending
 from sadd.engine.requests import Flow
 from sadd.errors import SaddError
@@ -20,7 +19,8 @@ from sadd.workflows.pir2.reviewing import review_round
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workflows.steps.building import begin
 from sadd.workflows.steps.judging import decide, judge, specify
-from sadd.workflows.steps.state import Step, StepsJob
+from sadd.workflows.steps.state import StepsJob
+from sadd.workflows.steps.step import Step
 from sadd.workspace import files
 
 SUBMISSION = "submission.json"
@@ -61,14 +61,14 @@ def _judge(outer: EvalJob, case: Submission) -> Flow[bool]:
     yield from _apply(step.work, case, step.handoff.value)
     check = Checked("Step 1", run.now.id, case.check, "passed", CheckResult("passed", 0, case.output))
     findings = yield from judge(job, step, [check])
-    if findings.conflict or findings.missing_context:
+    if findings.is_request():
         return False
     return (yield from decide(job, step, findings, run.now.id)).passed
 
 
 def _review(outer: EvalJob, case: Submission) -> Flow[bool]:
     run, job = outer.run, Pir2Job(outer.run)
-    job.reviewers = list(dict.fromkeys([*roles.REVIEWERS, *run.settings.remits]))
+    job.reviewers = run.settings.usual_reviewers
     plan, report = render("evals/plan.md", case=case), render("evals/implementation.md", case=case)
     job.plans.append(Report(parse(plan, Blueprint), plan, ""))
     job.implementations.append(Report(parse(report, Implementation), report, ""))

@@ -1,6 +1,7 @@
 """The project's own commands, run through the driver and compared with how they did before the work."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sadd.engine.records import WATCHED, Checked
 from sadd.engine.requests import Check, Flow
@@ -27,17 +28,17 @@ class Checks:
         results = yield from self._run("before", [command for command in commands if command not in self.before])
         self.before |= results
         for command, result in results.items():
-            yield from self._record(BEFORE, "before", command, result, ())
+            found = Checked(BEFORE, self.run.now.id, command, standing(command, result, result, ()), result)
+            yield from self.run.record("checked", "before", found)
 
     def measure(self, subject: str, scope: str) -> Flow[list[Checked]]:
         if not self.commands:
             return []
-        changes = self.run.timeline.between(self.run.timeline.moments[0], self.run.now)
-        created = [change.path for change in changes if not change.old]
         results = yield from self._run(scope, self.commands)
         self.latest = []
         for command, result in results.items():
-            self.latest.append((yield from self._record(subject, scope, command, result, created)))
+            compare = partial(self._compare, subject, command, result)
+            self.latest.append((yield from self.run.fact(f"{scope}/checked", compare, Checked, "checked")))
         yield from look(self.run, scope, WATCHED)
         return self.latest
 
@@ -45,11 +46,10 @@ class Checks:
         """A check that accepted work has mended is not excused again."""
         self.before |= {check.command: check.result for check in self.latest if check.standing == "passed"}
 
-    def _record(
-        self, subject: str, scope: str, command: str, now: CheckResult, created: Sequence[str]
-    ) -> Flow[Checked]:
+    def _compare(self, subject: str, command: str, now: CheckResult) -> Checked:
+        created = [change.path for change in self.run.changes if not change.old]
         verdict = standing(command, now, self.before.get(command), created)
-        return self.run.record("checked", scope, Checked(subject, self.run.now.id, command, verdict, now))
+        return Checked(subject, self.run.now.id, command, verdict, now)
 
     def _run(self, scope: str, commands: Sequence[str]) -> Flow[dict[str, CheckResult]]:
         """One at a time, since two suites may share a port or a database."""

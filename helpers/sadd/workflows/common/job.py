@@ -12,16 +12,15 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.workflows.common.asking import AbortedError
 from sadd.workflows.common.checks import Checks
-from sadd.workflows.common.work import WHOLE_RUN, weakened_tests
-from sadd.workspace.changes import Change
+from sadd.workflows.common.weakened import weakened_tests
 
-State = Literal["todo", "active", "done", "failed", "skipped"]
+RowState = Literal["todo", "active", "done", "failed", "skipped"]
 
 
 class Row(Struct):
     """One line of the live step list."""
 
-    state: State
+    state: RowState
     label: str
     detail: str = ""
 
@@ -34,11 +33,6 @@ class Job:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.checks = Checks(run)
-
-    @property
-    def changes(self) -> list[Change]:
-        moments = self.run.timeline.moments
-        return self.run.timeline.between(moments[0], self.run.now) if moments else []
 
     def progress(self) -> list[Row]:
         return []
@@ -68,7 +62,7 @@ class Workflow(Generic[J]):
         except AbortedError:
             status = "stopped"
         run.seen = (yield from run.snapshot("end", mark="end", idle=True)).index
-        yield from weakened_tests(run, WHOLE_RUN, "end", job.changes, job.checks.commands)
-        yield from run.fact("end/end", lambda: End(status, job.summary(status), job.changes), End, "end")
+        yield from weakened_tests(job.checks, "end")
+        yield from run.fact("end/end", lambda: End(status, job.summary(status), run.changes), End, "end")
         if self.afterwards:
             yield from self.afterwards(job)

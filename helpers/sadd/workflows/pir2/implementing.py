@@ -7,7 +7,7 @@ from sadd.replies.pir2 import Implementation
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.common.watching import baseline
 from sadd.workflows.common.work import Work, verify
-from sadd.workflows.pir2 import actors, records
+from sadd.workflows.pir2 import actors, handing_off, records
 from sadd.workflows.pir2.actors import MAIN, SCOPE, SHARDS, SINGLE, Reports
 from sadd.workflows.pir2.planning import agree_plan
 from sadd.workflows.pir2.state import Part, Pir2Job
@@ -33,7 +33,7 @@ def implement(job: Pir2Job, parts: Sequence[Part], actor: str = "", **why: objec
     job.rounds.append(work)
     reports: Reports = []
     if actor == MAIN and (yield from actors.in_conversation(job, work)):
-        yield from records.note_progress(job, job.implementations[-1].value)
+        yield from handing_off.note_progress(job, job.implementations[-1].value)
     else:
         work.actor = SINGLE if actor == MAIN else actor
         reports = yield from _delegate_and_verify(job, work, parts, why)
@@ -55,7 +55,7 @@ def _delegate_and_verify(job: Pir2Job, work: Work, parts: Sequence[Part], why: d
     yield from verify(work, [report.value for report in reports], restate)
     job.implementations += reports
     for report in reports:
-        yield from records.note_progress(job, report.value)
+        yield from handing_off.note_progress(job, report.value)
     return reports
 
 

@@ -39,9 +39,8 @@ def _read(path: Path) -> Carried:
 
 def _choose_reviewers(job: Pir2Job) -> Flow[None]:
     settings = job.run.settings
-    default = list(dict.fromkeys([*roles.REVIEWERS, *settings.remits]))
-    known = [*default, roles.FIDELITY_REVIEWER]
-    job.reviewers = [name for name in settings.reviewers or () if name in known] or default
+    known = [*settings.usual_reviewers, roles.FIDELITY_REVIEWER]
+    job.reviewers = [name for name in settings.reviewers or () if name in known] or settings.usual_reviewers
     for name in settings.reviewers or ():
         if name not in known:
             job.notices.append(f"{unknown('reviewer', name, known)} Reviewing with: {', '.join(job.reviewers)}.")

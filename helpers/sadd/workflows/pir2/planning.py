@@ -10,7 +10,7 @@ from sadd.replies.plan_parts import Decision
 from sadd.text import line
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask, words_for
-from sadd.workflows.pir2 import cast, exploring, records, safeguards
+from sadd.workflows.pir2 import cast, exploring, handing_off, records, safeguards
 from sadd.workflows.pir2.state import Pir2Job
 
 MOST_REPLANS = 5
@@ -27,7 +27,7 @@ def agree_plan(job: Pir2Job, reason: str = "") -> Flow[None]:
         yield from safeguards.weigh_risk(job)
         if not (reason := (yield from safeguards.feedback_gate(job))):
             break
-    yield from records.start_handoff(job)
+    yield from handing_off.start_handoff(job)
     yield from job.run.show("plan", "notices/blueprint.md", job=job)
 
 
@@ -93,7 +93,7 @@ def _labels(decision: Decision) -> dict[str, str]:
         key: re.sub(r"(?i)\*\*|[(（]\s*(?:recommended|推奨)\s*[)）]", "", it) for key, it in decision.options.items()
     }
     return {
-        key: f"({key}) {line(text, 70)}" + " (recommended)" * (key == decision.recommended)
+        key: f"({key}) {line(text, 70)}" + (" (recommended)" if key == decision.recommended else "")
         for key, text in plain.items()
     }
 

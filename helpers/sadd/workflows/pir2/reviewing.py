@@ -1,6 +1,5 @@
-"""Steps 7 and 7.5: every reviewer at once, fixes until they agree, then one offer of refactorings."""
+"""Step 7: every reviewer at once, and fixes until they agree."""
 
-import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -9,14 +8,14 @@ from sadd.engine.requests import Flow, together
 from sadd.replies.pir2 import Explored, Review
 from sadd.rules.division import fix_groups
 from sadd.workflows.common.agents import Report, consult
-from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.common.watching import went_stale
-from sadd.workflows.common.work import WHOLE_RUN, weakened_tests
+from sadd.workflows.common.weakened import weakened_tests
 from sadd.workflows.pir2 import cast
 from sadd.workflows.pir2.exploring import no_more_exploring, with_explorer
 from sadd.workflows.pir2.implementing import implement
 from sadd.workflows.pir2.records import tick
-from sadd.workflows.pir2.state import Part, Pir2Job, Refactor
+from sadd.workflows.pir2.refactoring import offer_refactorings
+from sadd.workflows.pir2.state import Part, Pir2Job
 
 SCOPE = "review"
 MOST_INNER_LOOPS = 3
@@ -32,7 +31,7 @@ def review_and_fix(job: Pir2Job) -> Flow[None]:
             if job.inner_loops >= MOST_INNER_LOOPS:
                 break
             yield from implement(job, (yield from _divide_fixes(job)))
-        elif job.refactor or not (yield from _refactor(job)):
+        elif job.refactor or not (yield from offer_refactorings(job)):
             break
     if "7.5" not in job.ticked:
         yield from tick(job, "7.5", skipped="" if job.refactor else "the review did not pass")
@@ -43,11 +42,11 @@ def review_round(job: Pir2Job) -> Flow[bool]:
     job.enter("Review")
     for tries in count(1):
         job.review_index += 1
-        weakened = yield from weakened_tests(run, WHOLE_RUN, SCOPE, job.changes, job.checks.commands)
+        weakened = yield from weakened_tests(job.checks, SCOPE)
         yield from run.show(SCOPE, "notices/reviewers.md", job=job)
         reports = yield from together(*(_reviewer(job, name, weakened) for name in job.reviewers))
         judged = run.now
-        stale = yield from went_stale(run, SCOPE, [change.path for change in job.changes], tries)
+        stale = yield from went_stale(run, SCOPE, run.paths, tries)
         for name, report in zip(job.reviewers, reports, strict=True):
             judgement = Judgement(
                 subject=f"Review: {name}",
@@ -106,33 +105,3 @@ def _divide_fixes(job: Pir2Job) -> Flow[list[Part]]:
         if check.value.independent:
             return parts
     return [Part(fixing=[*failing])]
-
-
-def _refactor(job: Pir2Job) -> Flow[bool]:
-    """Whether any refactoring was attempted, so that the reviewers must look again."""
-    run = job.run
-    advice = yield from consult(
-        run,
-        cast.REFACTOR_ADVISOR,
-        f"{SCOPE}/refactor-advisor",
-        "Look for refactorings",
-        file=f"refactor-{job.review_index:02}.md",
-        job=job,
-    )
-    stale = yield from went_stale(run, SCOPE, [change.path for change in job.changes], 1)
-    job.refactor = refactor = Refactor(advice.value.proposals)
-    every = list(range(1, len(refactor.proposals) + 1))
-    while every and not (refactor.chosen or refactor.custom):
-        answer = yield from ask(run, SCOPE, "refactor", proposals=refactor.proposals)
-        if answer.choice == "none":
-            return stale
-        words = "" if answer.choice == "all" else (yield from words_for(run, SCOPE, answer))
-        if answer.choice == "all" or re.fullmatch(r"[\d\s,、]+", words):
-            picked = [int(number) for number in re.findall(r"\d{1,9}", words)] or every
-            refactor.chosen = picked if set(picked) <= set(every) else []
-        else:
-            refactor.custom = words
-    if every:
-        reports = yield from implement(job, [Part()], refactor=refactor)
-        refactor.skipped = [reason for report in reports for reason in report.value.skipped]
-    return stale or bool(every)

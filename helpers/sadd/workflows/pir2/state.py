@@ -13,9 +13,9 @@ from sadd.replies.readers import Topic
 from sadd.replies.retro import Retrospective
 from sadd.rules.risk import Risk
 from sadd.workflows.common.agents import Report
-from sadd.workflows.common.job import Job, Row, State
+from sadd.workflows.common.job import Job, Row, RowState
 from sadd.workflows.common.work import Work
-from sadd.workflows.retro.proposals import Edit
+from sadd.workflows.retro.edits import Edit
 from sadd.workspace import project
 
 Mode = Literal["new", "resume", "passive-notice"]
@@ -139,7 +139,7 @@ class Pir2Job(Job):
         since = (
             [*timeline.between(self.reviewed, now), *timeline.user_edits(self.reviewed, now)] if self.reviewed else []
         )
-        return sorted({change.path for change in since} & {change.path for change in self.changes})
+        return sorted({change.path for change in since} & set(self.run.paths))
 
     @property
     def outcome(self) -> Ending:
@@ -160,7 +160,7 @@ class Pir2Job(Job):
         }
         failed = {"Review": self.review_passed is False, "Test": self.test_passed is False}
 
-        def state(phase: Phase) -> State:
+        def state(phase: Phase) -> RowState:
             if phase == self.phase:
                 return "active"
             return "failed" if failed.get(phase) else "done" if phase in self.visited else "todo"

@@ -10,7 +10,9 @@ from sadd.engine.run import Run
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.job import Job, Row, Workflow
-from sadd.workflows.retro import cast, learning, proposals
+from sadd.workflows.retro import cast, learning, pending, proposals
+from sadd.workflows.retro.admission import Admitted, admit
+from sadd.workflows.retro.edits import Edit, apply_edits
 from sadd.workspace import backups, host, project, registry
 
 SCOPE = "retro"
@@ -41,7 +43,7 @@ def retro(job: RetroJob) -> Flow[Ending]:
         reply = yield from learning.retrospect(run, root, memory, outcome)
         job.findings = reply.summary or "Nothing to report."
         job.results, _ = yield from learning.learn(run, root, memory, outcome, reply)
-        waiting = yield from run.fact(f"{SCOPE}/pending", lambda: proposals.pending(memory), list[proposals.Edit])
+        waiting = yield from run.fact(f"{SCOPE}/pending", lambda: pending.load(memory), list[Edit])
         job.results += yield from proposals.offer(run, memory, waiting)
     return "passed"
 
@@ -67,17 +69,17 @@ def _meta(job: RetroJob, root: Path) -> Flow[None]:
     )
     job.findings = report.value.summary or "Nothing to report."
     job.results, edits = yield from run.fact(
-        f"{SCOPE}/edits", lambda: proposals.admit(root, report.value.proposals, None), proposals.Admitted
+        f"{SCOPE}/edits", lambda: admit(root, report.value.proposals, None), Admitted
     )
     can_roll_back = bool(saved) and bool(re.match(r"\W*no\b", report.value.improved, re.IGNORECASE))
     if not edits and not can_roll_back:
         return
-    without = ["rollback"] * (not can_roll_back) + ["yes"] * (not edits)
+    without = [option for option, possible in (("rollback", can_roll_back), ("yes", edits)) if not possible]
     answer, chosen = yield from proposals.choose(run, "meta", edits, without=without, reply=report.value)
     if answer.choice == "rollback":
         job.results += yield from run.fact(f"{SCOPE}/rollback", lambda: backups.roll_back(Path(saved[-1])))
         return
-    job.results += yield from run.fact(f"{SCOPE}/apply", lambda: proposals.apply(chosen, backup=True))
+    job.results += yield from run.fact(f"{SCOPE}/apply", lambda: apply_edits(chosen, backup=True))
     yield from run.fact(f"{SCOPE}/flags", lambda: _close_flags(accepted=bool(chosen)))
 
 

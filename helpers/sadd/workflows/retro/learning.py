@@ -9,7 +9,8 @@ from sadd.engine.run import Run
 from sadd.replies.retro import Retrospective
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.job import Job
-from sadd.workflows.retro import cast, proposals
+from sadd.workflows.retro import cast, pending
+from sadd.workflows.retro.admission import Admitted, admit
 from sadd.workspace import files, registry
 from sadd.workspace.registry import Registry
 
@@ -57,10 +58,10 @@ def retrospect(run: Run, root: Path, memory: Path, outcome: Outcome, job: Job | 
     return report.value
 
 
-def learn(run: Run, root: Path, memory: Path, outcome: Outcome, reply: Retrospective) -> Flow[proposals.Admitted]:
+def learn(run: Run, root: Path, memory: Path, outcome: Outcome, reply: Retrospective) -> Flow[Admitted]:
     """Do the bookkeeping. Return advice for the summary, and the proposals that the evidence allows."""
 
-    def keep_books() -> proposals.Admitted:
+    def keep_books() -> Admitted:
         with registry.editing() as known:
             if outcome.had_failure or outcome.manual:
                 for seen in reply.patterns:
@@ -68,8 +69,8 @@ def learn(run: Run, root: Path, memory: Path, outcome: Outcome, reply: Retrospec
             else:
                 known.count_clean_run(str(root), run.id)
             advice = _advise(known, memory, outcome, [seen.pattern for seen in reply.patterns])
-            refused, edits = proposals.admit(root, reply.proposals, known)
-        proposals.keep(memory, [*proposals.pending(memory), *edits])
+            refused, edits = admit(root, reply.proposals, known)
+        pending.save(memory, [*pending.load(memory), *edits])
         for experiment in outcome.experiments:
             metrics = f"inner={outcome.inner} outer={outcome.outer} phantom={outcome.phantoms}"
             result = "needed fixes" if outcome.had_failure else "clean"
@@ -77,7 +78,7 @@ def learn(run: Run, root: Path, memory: Path, outcome: Outcome, reply: Retrospec
             files.append_once(registry.path().with_name(OBSERVATIONS), f"- {' | '.join(row)}\n")
         return advice + refused, edits
 
-    return run.fact("retro/books", keep_books, proposals.Admitted)
+    return run.fact("retro/books", keep_books, Admitted)
 
 
 def _advise(known: Registry, memory: Path, outcome: Outcome, seen: list[str]) -> list[str]:
@@ -94,10 +95,11 @@ def _advise(known: Registry, memory: Path, outcome: Outcome, seen: list[str]) ->
                 known.flag("(a) a generalised pattern keeps recurring", [pattern.name], pattern.symptom)
             if max(pattern.projects.values(), default=0) >= 5 and pattern.status != registry.EXTRACTED:
                 known.flag("(c) a pattern was seen five times in one project", [pattern.name], pattern.symptom)
-    said = {
-        "The workflow itself may need changing. `/retro --meta` looks into it.": known.has_open_flags,
-        "The pattern registry has grown large. `/retro --dream` consolidates it.": known.is_large,
-        f"{len(runs)} runs are logged in {log}: a good time to review which models are worth their cost.": bool(runs)
-        and len(runs) % COST_REVIEW_EVERY == 0,
-    }
-    return [advice for advice, applies in said.items() if applies]
+    advice = []
+    if known.has_open_flags:
+        advice.append("The workflow itself may need changing. `/retro --meta` looks into it.")
+    if known.is_large:
+        advice.append("The pattern registry has grown large. `/retro --dream` consolidates it.")
+    if runs and len(runs) % COST_REVIEW_EVERY == 0:
+        advice.append(f"{len(runs)} runs are logged in {log}: a good time to review which models are worth their cost.")
+    return advice

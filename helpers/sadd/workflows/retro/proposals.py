@@ -1,159 +1,16 @@
-"""Lessons become edits to rules, reviewers, configuration or CLAUDE.md, and only with the user's approval."""
+"""Putting proposals to the user. None is applied without their approval."""
 
-import difflib
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import msgspec
-from msgspec import Struct
-
-from sadd import config, roles
 from sadd.engine.records import Answer
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
-from sadd.errors import SaddError
-from sadd.replies.retro import Proposal
-from sadd.text import line
+from sadd.rules.language import picked_numbers
 from sadd.workflows.common.asking import ask
-from sadd.workspace import backups, files, registry
-from sadd.workspace.registry import Registry
-
-PENDING = "pir_pending_proposals.json"
-
-
-class Edit(Struct):
-    """`path` is empty for a skill, permission or hook, which sadd only ever suggests."""
-
-    proposal: Proposal
-    path: str
-    diff: str
-
-
-class Pending(Struct):
-    edits: list[Edit]
-    format: int = 1
-
-
-# Why some proposals were dropped, and the rest.
-Admitted = tuple[list[str], list[Edit]]
-
-
-def admit(root: Path, proposed: Sequence[Proposal], known: Registry | None) -> Admitted:
-    """With no registry, this is meta mode, where the open flags are the evidence."""
-    refused, edits = [], []
-    for proposal in proposed:
-        try:
-            _weigh(proposal, known)
-            path = _target(root, proposal)
-            edits.append(Edit(proposal, str(path or ""), _diff(path, proposal) if path else ""))
-        except SaddError as error:
-            refused.append(f"Dropped the proposal “{line(proposal.text, 60)}”: {error}")
-    return refused, edits
-
-
-def _weigh(proposal: Proposal, known: Registry | None) -> None:
-    if known is None:
-        if proposal.kind not in ("rule", "reviewer", "config"):
-            raise SaddError("meta mode changes only rules, reviewers and configuration.")
-        return
-    if proposal.kind == "fact":
-        return
-    pattern = known.find(proposal.pattern)
-    if pattern is None:
-        raise SaddError("it names no pattern in the registry.")
-    widespread = len(pattern.projects) >= 2
-    enough = {
-        "rule": widespread,
-        "skill": widespread or pattern.count >= 5,
-        "permission": pattern.count >= 2,
-        "hook": pattern.status == registry.GENERALISED,
-    }
-    if not enough.get(proposal.kind):
-        raise SaddError(f"its pattern is not yet evidence enough for a {proposal.kind}.")
-    if pattern.status == registry.DECLINED and pattern.count < pattern.declined_at + 3:
-        raise SaddError("you declined it, and it has not recurred three times since.")
-
-
-def _target(root: Path, proposal: Proposal) -> Path | None:
-    """The path comes from the kind, so no name from a model can lead anywhere else."""
-    name = proposal.target.lower()
-    if proposal.kind == "rule" and name not in roles.NAMES:
-        raise SaddError(f"'{line(name, 40)}' is not a role.")
-    if proposal.kind == "reviewer" and not config.SAFE_NAME.fullmatch(name):
-        raise SaddError(f"'{line(name, 40)}' cannot be a reviewer's name.")
-    path = {
-        "fact": root / "CLAUDE.md",
-        "rule": config.user_folder() / "rules" / f"{name}.md",
-        "reviewer": config.user_folder() / "reviewers" / f"{name}.md",
-        "config": config.user_folder() / "config.yaml",
-    }.get(proposal.kind)
-    if (
-        proposal.kind == "fact"
-        and path
-        and not (path.resolve().is_relative_to(root) and path.resolve().suffix == ".md")
-    ):
-        raise SaddError("CLAUDE.md is a link to something other than the project's own notes.")
-    return path
-
-
-def _edited(path: Path, proposal: Proposal) -> tuple[str, str]:
-    raw = path.read_bytes() if path.exists() else b""
-    files.decode(raw, path)
-    before = raw.decode()
-    newline = "\r\n" if "\r\n" in before else "\n"
-    old, new = (text.strip().replace("\n", newline) for text in (proposal.replaces, proposal.text))
-    if new in before and not (old and old in before):
-        raise SaddError(f"{path} already says so.")
-    if old and before.count(old) != 1:
-        raise SaddError(f"the lines it replaces are not in {path} exactly once.")
-    if len(old) * 4 > len(before) and "\n" in old:
-        raise SaddError(f"it would rewrite more than a quarter of {path}.")
-    gap = newline if before and not before.endswith("\n") else ""
-    after = before.replace(old, new) if old else before + gap + new + newline
-    largest = {"rule": config.LARGEST_RULES, "reviewer": config.LARGEST_REVIEWER}.get(proposal.kind)
-    if largest and len(after.encode()) > largest:
-        raise SaddError(f"it would take {path} over {largest // 1024} KB.")
-    if proposal.kind == "config":
-        config.parse(after, path)
-    return before, after
-
-
-def _diff(path: Path, proposal: Proposal) -> str:
-    before, after = (text.splitlines() for text in _edited(path, proposal))
-    return "\n".join(difflib.unified_diff(before, after, str(path), str(path), lineterm="", n=2))
-
-
-def apply(edits: Sequence[Edit], *, backup: bool = False) -> list[str]:
-    results = []
-    if backup and edits:
-        paths, reasons = [Path(edit.path) for edit in edits], [edit.proposal.why for edit in edits]
-        results.append(f"Backed up to {backups.save(paths, reasons, registry.read().counts())}.")
-    for edit in edits:
-        path = Path(edit.path)
-        try:
-            if edit.path:
-                files.write(path.resolve(), _edited(path, edit.proposal)[1])
-            results.append(f"Edited {path}." if edit.path else f"Yours to set up: {line(edit.proposal.text, 300)}")
-        except SaddError as error:
-            results.append(f"Not applied: {error}")
-    return results
-
-
-def pending(memory: Path) -> list[Edit]:
-    path = memory / PENDING
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=Pending).edits if path.exists() else []
-    except msgspec.DecodeError as error:
-        raise SaddError(f"{path} is damaged: {error}. Mend or delete it, then resume.") from None
-
-
-def keep(memory: Path, edits: Sequence[Edit]) -> None:
-    unique = {(edit.path, edit.proposal.text): edit for edit in edits}
-    if unique:
-        files.write(memory / PENDING, msgspec.json.encode(Pending(list(unique.values()))))
-    else:
-        (memory / PENDING).unlink(missing_ok=True)
+from sadd.workflows.retro import pending
+from sadd.workflows.retro.edits import Edit, apply_edits
+from sadd.workspace import registry
 
 
 def choose(
@@ -164,8 +21,7 @@ def choose(
         answer = yield from ask(run, "proposals", gate, without=without, edits=edits, reply=reply)
         if answer.choice != "numbers":
             return answer, list(edits) if answer.choice == "yes" else []
-        numbers = sorted({int(number) for number in re.findall(r"\d{1,9}", answer.text)})
-        if re.fullmatch(r"[\d\s,、]+", answer.text) and numbers and numbers[0] >= 1 and numbers[-1] <= len(edits):
+        if numbers := picked_numbers(answer.text, len(edits)):
             return answer, [edits[number - 1] for number in numbers]
 
 
@@ -177,13 +33,13 @@ def offer(run: Run, memory: Path, edits: Sequence[Edit]) -> Flow[list[str]]:
         return ["The proposals wait for the next `/retro`."]
 
     def settle() -> list[str]:
-        results = apply(chosen)
+        results = apply_edits(chosen)
         with registry.editing() as known:
             for edit in edits:
                 accepted = registry.GENERALISED if edit.path else registry.EXTRACTED
                 if edit.proposal.kind != "fact":
                     known.set_status(edit.proposal.pattern, accepted if edit in chosen else registry.DECLINED)
-        keep(memory, [edit for edit in pending(memory) if edit not in edits])
+        pending.save(memory, [edit for edit in pending.load(memory) if edit not in edits])
         return results or ["Nothing was changed."]
 
     return (yield from run.fact("proposals/apply", settle))

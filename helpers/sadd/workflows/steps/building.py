@@ -16,7 +16,8 @@ from sadd.workflows.common.work import Work, verify
 from sadd.workflows.steps import cast
 from sadd.workflows.steps.judging import assess, specify
 from sadd.workflows.steps.signals import heed
-from sadd.workflows.steps.state import Attempt, Step, StepsJob
+from sadd.workflows.steps.state import StepsJob
+from sadd.workflows.steps.step import Attempt, Step
 
 
 def begin(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
@@ -98,9 +99,9 @@ def _retry(job: StepsJob, step: Step) -> Flow[bool]:
     if job.run.timeline.between(before, job.run.now):
         return True
     # Ignored files are in no snapshot, so only the completion check can tell that one was edited.
-    idle = Work(job.run, step.scope, step.work.subject, before)
-    found = yield from job.run.fact(f"{step.scope}/idle", lambda: idle.compare([step.handoff.value]).idle)
-    if not found and not step.handoff.value.no_op:
+    retry = Work(job.run, step.scope, step.work.subject, before)
+    idle = yield from job.run.fact(f"{step.scope}/idle", lambda: retry.compare([step.handoff.value]).idle)
+    if not idle and not step.handoff.value.no_op:
         return True
     step.attempts.append(Attempt(passed=False, issues=[Issue("High", "The retry changed nothing.")]))
     return False
@@ -110,7 +111,7 @@ def _escalate(job: StepsJob, step: Step) -> Flow[bool]:
     """Whether there is new work to judge. If not, the user has skipped the step."""
     run = job.run
     dependants = [later.number for later in job.steps if step.number in later.plan.depends_on]
-    without = ["skip"] * step.plan.critical
+    without = ["skip"] if step.plan.critical else []
     step.status, words = "FAILED", ""
     while not words:
         answer = yield from ask(run, step.scope, "escalation", without=without, step=step, dependants=dependants)

@@ -8,7 +8,8 @@ from sadd.workflows.steps.integration import integrate, plan_repair
 from sadd.workflows.steps.parallel import build_together, independent
 from sadd.workflows.steps.planning import plan, replan
 from sadd.workflows.steps.signals import ConflictError
-from sadd.workflows.steps.state import Step, StepsJob
+from sadd.workflows.steps.state import StepsJob
+from sadd.workflows.steps.step import Step
 
 
 def do_in_steps(job: StepsJob) -> Flow[Ending]:

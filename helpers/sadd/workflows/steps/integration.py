@@ -12,11 +12,11 @@ from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import went_stale
-from sadd.workflows.common.work import WHOLE_RUN, weakened_tests
+from sadd.workflows.common.weakened import weakened_tests
 from sadd.workflows.steps import cast
 from sadd.workflows.steps.judging import answers, listed
-from sadd.workflows.steps.planning import REPORTS
-from sadd.workflows.steps.state import Integration, Step, StepsJob
+from sadd.workflows.steps.state import REPORTS, Integration, StepsJob
+from sadd.workflows.steps.step import Step
 
 SCOPE = "integration"
 CHECKLIST = (
@@ -34,7 +34,7 @@ def integrate(job: StepsJob) -> Flow[bool]:
         if tries > 1 or job.steps[-1].status != "PASS":
             yield from job.checks.measure("Integration", SCOPE)
         findings, snapshot = (yield from _judge(job)), run.now.id
-        stale = yield from went_stale(run, SCOPE, [change.path for change in job.changes], tries)
+        stale = yield from went_stale(run, SCOPE, run.paths, tries)
         unmet = scoring.unmet(CHECKLIST, findings)
         judgement = Judgement(
             subject="Integration",
@@ -58,7 +58,7 @@ def integrate(job: StepsJob) -> Flow[bool]:
 
 
 def _judge(job: StepsJob) -> Flow[IntegrationFindings]:
-    weakened = yield from weakened_tests(job.run, WHOLE_RUN, SCOPE, job.changes, job.checks.commands)
+    weakened = yield from weakened_tests(job.checks, SCOPE)
     report = yield from consult(
         job.run,
         cast.INTEGRATION,
@@ -79,7 +79,7 @@ def _judge(job: StepsJob) -> Flow[IntegrationFindings]:
 
 def plan_repair(job: StepsJob) -> Flow[bool]:
     """Whether the user added a step to mend what the integration check found."""
-    without = ["repair"] * (job.total >= MOST_STEPS)
+    without = ["repair"] if job.total >= MOST_STEPS else []
     answer = yield from ask(job.run, SCOPE, "integration", without=without, result=job.integration)
     if answer.choice != "repair":
         return False
@@ -89,7 +89,7 @@ def plan_repair(job: StepsJob) -> Flow[bool]:
         input="The work of all earlier steps.",
         output="The task met as a whole.",
         verification="Each finding no longer holds, and no project check newly fails.",
-        files=[change.path for change in job.changes][:20],
+        files=job.run.paths[:20],
         depends_on=[step.number for step in job.steps],
         type="bug fix",
         artifact_type="code",

@@ -11,11 +11,11 @@ from sadd.rules import scoring
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import went_stale
-from sadd.workflows.common.work import weakened_tests
+from sadd.workflows.common.weakened import weakened_tests
 from sadd.workflows.steps import cast
-from sadd.workflows.steps.planning import REPORTS
 from sadd.workflows.steps.signals import ask_about, heed
-from sadd.workflows.steps.state import Attempt, Step, StepsJob
+from sadd.workflows.steps.state import REPORTS, StepsJob
+from sadd.workflows.steps.step import Attempt, Step
 
 
 def specify(job: StepsJob, step: Step) -> Flow[None]:
@@ -51,7 +51,7 @@ def assess(job: StepsJob, step: Step) -> Flow[Attempt]:
 
 def judge(job: StepsJob, step: Step, checks: Sequence[Checked]) -> Flow[Findings]:
     step.activity = "judging"
-    weakened = yield from weakened_tests(job.run, step.work.subject, step.scope, step.work.changes, job.checks.commands)
+    weakened = yield from weakened_tests(job.checks, step.scope, step.work)
     report = yield from consult(
         job.run,
         cast.JUDGE,

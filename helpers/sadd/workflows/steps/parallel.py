@@ -7,10 +7,11 @@ from sadd.engine.requests import Flow, together
 from sadd.rules.places import covers, overlap
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import look, went_stale
-from sadd.workflows.common.work import inspect, is_phantom
+from sadd.workflows.common.work import inspect
 from sadd.workflows.steps.building import begin, draft, implement, receive, settle
 from sadd.workflows.steps.judging import decide, judge
-from sadd.workflows.steps.state import Step, StepsJob
+from sadd.workflows.steps.state import StepsJob
+from sadd.workflows.steps.step import Step
 
 MOST_AT_ONCE = 8
 
@@ -71,7 +72,8 @@ def _share_out(job: StepsJob, steps: Sequence[Step]) -> Flow[dict[Step, list[str
     for step in steps:
         claimed = set((yield from step.work.claimed_by(step.handoff.value)))
         for path, owning in owners.items():
-            owning += [step] * (path in claimed or any(covers(planned, path) for planned in step.plan.files))
+            if path in claimed or any(covers(planned, path) for planned in step.plan.files):
+                owning.append(step)
     collided = {}
     for step in steps:
         step.work.elsewhere = [change for change in deltas if owners[change.path] and step not in owners[change.path]]
@@ -88,7 +90,8 @@ def _judge_together(job: StepsJob, steps: Sequence[Step]) -> Flow[list[Step]]:
     for step in steps:
         if not step.handoff.value.is_request():
             yield from inspect(step.work, [step.handoff.value])
-            ready += [step] * (not is_phantom(step.work))
+            if not step.work.is_phantom:
+                ready.append(step)
     if not ready:
         return []
     scope = ready[0].scope
@@ -100,7 +103,7 @@ def _judge_together(job: StepsJob, steps: Sequence[Step]) -> Flow[list[Step]]:
         return []
     judged = []
     for step, findings in zip(ready, verdicts, strict=True):
-        if not (findings.conflict or findings.missing_context):
+        if not findings.is_request():
             step.attempts.append((yield from decide(job, step, findings, snapshot)))
             judged.append(step)
     return judged

@@ -5,26 +5,23 @@ from typing import Any
 
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Run
-from sadd.engine.shelf import earlier_runs
 from sadd.replies.steps import Plan, Replan, step_problems
-from sadd.text import line
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.steps import cast
 from sadd.workflows.steps.signals import ConflictError
-from sadd.workflows.steps.state import Source, Step, StepsJob
-from sadd.workspace.listing import uncommitted
+from sadd.workflows.steps.sources import already_changed
+from sadd.workflows.steps.state import REPORTS, Source, StepsJob
+from sadd.workflows.steps.step import Step
 from sadd.workspace.names import numbered, slug
-
-REPORTS = ".specs/reports"
 
 
 def plan(job: StepsJob) -> Flow[None]:
     run = job.run
-    job.found = yield from run.fact("plan/found", lambda: _already_changed(run), list[Source])
+    job.found = yield from run.fact("plan/found", lambda: already_changed(run), list[Source])
     # Checks that are known already need not wait for the planner.
     agreed, _ = yield from both(_agree(job), job.checks.learn(job.checks.commands))
-    job.name = yield from run.fact("plan/name", lambda: _free_name(run, agreed.task_name))
+    job.name = yield from run.fact("plan/name", lambda: _prepare_reports(run, agreed.task_name))
     run.git_allowed = agreed.task_asks_for_git
     yield from job.checks.learn(job.checks.commands)
 
@@ -87,22 +84,9 @@ def replan(job: StepsJob, conflict: ConflictError) -> Flow[None]:
     yield from run.show("plan", "notices/plan.md", job=job, checks=job.checks.commands, git=run.git_allowed)
 
 
-def _free_name(run: Run, wanted: str) -> str:
+def _prepare_reports(run: Run, wanted: str) -> str:
+    """Make the reports' folder, and return a name for this run's that no earlier run has used."""
     folder = run.root / REPORTS
     if folder.resolve().is_relative_to(run.root) and not any(path.is_file() for path in (folder, folder.parent)):
         folder.mkdir(parents=True, exist_ok=True)
     return next(name for name in numbered(slug(wanted)) if not any(folder.glob(f"{name}-step-*")))
-
-
-def _already_changed(run: Run) -> list[Source]:
-    """Uncommitted changes, each put down to the earlier run that left it as it is now, or else to the user."""
-    dirty = {path: kind for path, kind in uncommitted(run.root) if not path.startswith(f"{REPORTS}/")}
-    sources: list[Source] = []
-    for task, changes in earlier_runs(run.root, run.id) if dirty else ():
-        left = {change.path: change.new for change in changes if change.path in dirty}
-        now = run.store.objects.entries(run.now.tree, list(left))
-        if paths := [(path, dirty.pop(path)) for path, entry in left.items() if now.get(path, "") == entry]:
-            sources.insert(0, Source("An earlier task", line(task, 200), paths))
-    if dirty:
-        sources.append(Source("The user's or other agents' edits", "Uncommitted when the run began.", [*dirty.items()]))
-    return sources

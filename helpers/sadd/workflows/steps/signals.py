@@ -7,7 +7,8 @@ from sadd.replies.steps import Findings, Handoff
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.steps import cast
-from sadd.workflows.steps.state import Step, StepsJob
+from sadd.workflows.steps.state import StepsJob
+from sadd.workflows.steps.step import Step
 
 
 class ConflictError(Exception):
@@ -23,7 +24,7 @@ def heed(job: StepsJob, step: Step, report: Handoff | Findings) -> Flow[bool]:
         yield from _conflict(job, step, report.conflict)
     elif report.missing_context:
         step.answers.append((report.missing_context, (yield from _clarify(job, step, report.missing_context))))
-    return bool(report.conflict or report.missing_context)
+    return report.is_request()
 
 
 def _is_first(job: StepsJob, step: Step, kind: str) -> bool:

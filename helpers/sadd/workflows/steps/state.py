@@ -1,115 +1,25 @@
 """What a /do-in-steps run knows so far."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
-from sadd.engine.records import Checked
 from sadd.engine.run import Run
-from sadd.replies.parse import yaml_source
-from sadd.replies.steps import Findings, Handoff, IntegrationFindings, Issue, Item, PlannedStep, Rubric
-from sadd.roles import Model
-from sadd.rules import context, models
+from sadd.replies.steps import IntegrationFindings, Item
+from sadd.rules import context
 from sadd.text import line, plural
-from sadd.workflows.common.agents import Report, agent_for, model_for
-from sadd.workflows.common.job import Job, Row, State
+from sadd.workflows.common.job import Job, Row, RowState
 from sadd.workflows.common.work import Work
-from sadd.workflows.steps import cast
-from sadd.workspace.changes import Change, Kind
+from sadd.workflows.steps.step import Status, Step
+from sadd.workspace.changes import Kind
 
-Status = Literal["NOT RUN", "RUNNING", "PASS", "SKIPPED", "FAILED"]
-_STATES: dict[Status, State] = {
+REPORTS = ".specs/reports"
+_STATES: dict[Status, RowState] = {
     "NOT RUN": "todo",
     "RUNNING": "active",
     "PASS": "done",
     "SKIPPED": "skipped",
     "FAILED": "failed",
 }
-
-
-@dataclass
-class Attempt:
-    passed: bool
-    issues: list[Issue]
-    # Empty if the attempt never reached a judge.
-    score: str = ""
-    unmet: list[Item] = field(default_factory=list)
-    findings: Findings | None = None
-    report: str = ""
-    broken: list[Checked] = field(default_factory=list)
-
-
-class Step:
-    # Each is set before anything reads it: by `begin`, `specify` and `implement`.
-    work: Work
-    rubric: Report[Rubric]
-    handoff: Report[Handoff]
-
-    def __init__(self, run: Run, number: int, plan: PlannedStep) -> None:
-        self.run, self.number, self.plan = run, number, plan
-        self.scope = f"step-{number}"
-        self.status: Status = "NOT RUN"
-        self.activity = ""
-        self.attempts: list[Attempt] = []
-
-        self.specification = ""
-        # `retries` counts them all. `spent` is those since the requirements were last changed.
-        self.retries = self.spent = 0
-        self.guidance: list[str] = []
-        self.answers: list[tuple[str, str]] = []
-        self.changes: list[Change] = []
-        self.beside: list[Step] = []
-
-    @property
-    def model(self) -> Model:
-        tier = models.for_retry(models.implementer_model(self.plan), self.spent)
-        return model_for(self.run, cast.IMPLEMENTER, tier)
-
-    @property
-    def specialist(self) -> str | None:
-        first = model_for(self.run, cast.IMPLEMENTER, models.implementer_model(self.plan))
-        return self.plan.agent if self.plan.agent in self.run.ledger.agents and first != "haiku" else None
-
-    @property
-    def agent(self) -> str:
-        return agent_for(self.run, cast.IMPLEMENTER, self.specialist)
-
-    @property
-    def rubric_text(self) -> str:
-        return yaml_source(self.rubric.text, Rubric)
-
-    @property
-    def scores(self) -> list[str]:
-        return [attempt.score for attempt in self.attempts if attempt.score]
-
-    @property
-    def persistent(self) -> list[str]:
-        """What went wrong in two or more attempts."""
-        seen = Counter(
-            problem
-            for attempt in self.attempts
-            for problem in dict.fromkeys(
-                [f"{item.id}: {item.question}" for item in attempt.unmet] + [it.description for it in attempt.issues]
-            )
-        )
-        return [problem for problem, times in seen.items() if times > 1]
-
-    def entry(self) -> context.Entry:
-        """What later steps are told about this one."""
-        handoff, last = self.handoff.value, self.attempts[-1].findings if self.attempts else None
-        caveat = " (skipped: its edits are unverified)" if self.status == "SKIPPED" else ""
-        link = self.handoff.path.removeprefix(self.run.relative(""))
-        interfaces = [change for change in handoff.changes if "`" in change]
-        items = [
-            *(f"Warning: {warning}" for warning in handoff.warnings),
-            *interfaces,
-            *(f"Decision: {decision}" for decision in handoff.decisions),
-            *(f"Asked: {question} Answer: {answer}" for question, answer in self.answers),
-            *(f"`{change.path}` {change.kind}" for change in self.changes[: context.PER_STEP]),
-            *(change for change in handoff.changes if change not in interfaces),
-            *(f"Optional: {improvement}" for improvement in (last.improvements if last else ())),
-        ]
-        return context.Entry(self.number, f"Step {self.number}, {line(self.plan.name, 80)}{caveat}: {link}", items)
 
 
 @dataclass
@@ -184,12 +94,15 @@ class StepsJob(Job):
             return [Row("active", "Planning the steps")]
         rows = [Row(_STATES[step.status], f"{step.number}. {step.plan.name}", _detail(step)) for step in self.steps]
         if len(self.steps) > 1:
-            result = self.integration
-            state: State = (
-                "active" if self.integrating else "todo" if not result else "done" if result.passed else "failed"
-            )
-            rows.append(Row(state, "Integration check"))
+            rows.append(Row(self._integration_state(), "Integration check"))
         return rows
+
+    def _integration_state(self) -> RowState:
+        if self.integrating:
+            return "active"
+        if self.integration is None:
+            return "todo"
+        return "done" if self.integration.passed else "failed"
 
 
 def _detail(step: Step) -> str:
