@@ -8,7 +8,9 @@ import pytest
 from sadd import config, plugin
 from stage import shop
 
-LAYERS = ["workspace", "replies", "rules", "engine", "workflows", "runs", "drivers", "setup", "cli"]
+BASICS = ["errors", "patterns", "plugin", "text", "markdown", "templates"]
+LAYERS = [*BASICS, "workspace", "replies", "roles", "rules", "config", "flags"]
+LAYERS += ["engine", "workflows", "runs", "drivers", "setup", "cli"]
 PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
 
 
@@ -19,8 +21,9 @@ def blocks(page, language):
 
 
 def test_imports_point_only_downwards():
+    assert {path.stem for path in plugin.PACKAGE.glob("[a-z]*") if path.name != "py.typed"} == set(LAYERS)
     for rank, layer in enumerate(LAYERS):
-        for path in (plugin.PACKAGE / layer).rglob("*.py"):
+        for path in (*plugin.PACKAGE.glob(f"{layer}.py"), *plugin.PACKAGE.glob(f"{layer}/**/*.py")):
             imports = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
             names = [f"{node.module}.{alias.name}".split(".") for node in imports for alias in node.names]
             assert {name[1] for name in names if name[0] == "sadd"}.isdisjoint(LAYERS[rank + 1 :]), path

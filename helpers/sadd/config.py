@@ -99,7 +99,7 @@ def parse(text: str, source: Path) -> dict[str, Any]:
         if isinstance(data.get("reviewers"), str):
             data["reviewers"] = names(data["reviewers"])
         if isinstance(data.get("budget_usd"), str):
-            data["budget_usd"] = dollars(data["budget_usd"])
+            data["budget_usd"] = parse_budget(data["budget_usd"])
         config = msgspec.convert(data, Config, strict=False)
     except (InvalidReplyError, msgspec.ValidationError, SaddError) as error:
         raise SaddError(f"{source}: {str(error).replace('$.', '')}") from None
@@ -110,7 +110,7 @@ def names(text: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[^\s,、]+", text.lower())))
 
 
-def dollars(text: str) -> float | None:
+def parse_budget(text: str) -> float | None:
     if text.strip().lower() == "none":
         return None
     amount = re.fullmatch(r"\$?(\d*\.?\d+)", text.strip())

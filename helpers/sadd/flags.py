@@ -9,6 +9,7 @@ import msgspec
 from sadd import config, roles
 from sadd.config import Settings
 from sadd.errors import SaddError, unknown
+from sadd.text import size
 
 LARGEST_TASK = 200_000
 _TAKES_VALUE = {"model", "check", "budget", "reviewers", "actor", "run", "answer", "note"}
@@ -19,7 +20,7 @@ _VALUE = r"""(?:=|[ \t]+)("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|(?:[^\s,]+, ?)
 def split(text: str, known: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
     """Known flags come off either end. An unknown one is an error only at the start, and `--` ends them."""
     if len(text.encode()) > LARGEST_TASK:
-        raise SaddError("The task is over the limit of 200 KB. Put the detail in a file and name it in the task.")
+        raise SaddError(f"The task is over the limit of {size(LARGEST_TASK)}. Put the detail in a file that it names.")
     forms = "|".join(f"--({name}){_VALUE if name in _TAKES_VALUE else '()'}" for name in known) or "(?!)"
     leading, trailing = re.compile(rf"(?:{forms})(?:\s+|$)"), re.compile(rf"(?:^|\s)(?:{forms})$")
     task = text.strip()
@@ -59,6 +60,8 @@ def from_arguments(words: Sequence[str], known: Sequence[str]) -> tuple[list[str
         elif flag[1] not in known:
             raise SaddError(unknown("flag", f"--{flag[1]}", (f"--{name}" for name in known)))
         elif flag[1] not in _TAKES_VALUE:
+            if flag[2] is not None:
+                raise SaddError(f"--{flag[1]} takes no value.")
             found.append((flag[1], ""))
         elif (value := next(rest, None) if flag[2] is None else flag[2]) is None:
             raise SaddError(f"{word} needs a value.")
@@ -75,7 +78,7 @@ def apply(settings: Settings, flags: Sequence[tuple[str, str]]) -> Settings:
         if name == "check":
             values["checks"] = [*values.get("checks", []), *filter(None, [value.strip()])]
         elif name == "budget":
-            values["budget_usd"] = config.dollars(value)
+            values["budget_usd"] = config.parse_budget(value)
         elif name == "reviewers":
             values["reviewers"] = config.names(value)
         elif name == "all-reviewers":

@@ -50,6 +50,10 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
 
 
+def size(count: int) -> str:
+    return f"{count // 1_000_000} MB" if count >= 1_000_000 else f"{count // 1000} KB"
+
+
 def dollars(amount: float | None) -> str:
     return "-" if amount is None else f"${amount:.2f}"
 

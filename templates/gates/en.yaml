@@ -10,7 +10,7 @@ words:
 
 budget:
   question: >-
-    The run has cost ${{ "%.2f" % spent }} of its ${{ "%.2f" % budget }} budget. Raise it? You can type an amount.
+    The run has cost {{ spent | dollars }} of its {{ budget | dollars }} budget. Raise it? You can type an amount.
   options: {raise: "Raise the budget to ${{ more }}", stop: Stop}
   agree: raise
   decline: stop

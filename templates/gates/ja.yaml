@@ -6,7 +6,7 @@ words:
 
 budget:
   question: >-
-    予算 ${{ "%.2f" % budget }} のうち ${{ "%.2f" % spent }} を使いました。引き上げますか？ 金額も入力できます。
+    予算 {{ budget | dollars }} のうち {{ spent | dollars }} を使いました。引き上げますか？ 金額も入力できます。
   options: {raise: "予算を ${{ more }} に引き上げる", stop: 停止する}
 
 interrupted:

@@ -123,6 +123,22 @@ def test_unresolved_items_can_lead_to_a_new_plan_or_new_instructions(repo):
     assert "dropped by a new plan" in run.file("handoff.md") and len(list((repo / "docs/plans").iterdir())) == 1
 
 
+def test_a_new_plan_s_steps_do_not_inherit_the_old_one_s_ticks(repo):
+    second = replies.blueprint().replace("Add the table", "Add a list")
+    script = {
+        "implementer": [edits("a.py", unresolved="- [decision] Which table?")],
+        "planner": [replies.blueprint(), second],
+    }
+    run = pir2(script)
+    run.submit(run.question["ticket"], "Plan again").go(until="implement")
+    assert "- [ ] Add a list" in next((repo / "docs/plans").iterdir()).read_text()
+
+
+def test_an_abort_is_noted_in_the_plan_record(repo):
+    run = pir2({"implementer": replies.implementation(["cart.py"])}).answer("Abort")
+    assert run.status == "stopped" and "Status: stopped" in next((repo / "docs/plans").iterdir()).read_text()
+
+
 def test_a_justified_no_op_is_put_to_the_user(repo):
     run = pir2({"implementer": replies.implementation([], "NO_OP_JUSTIFIED: it exists already")})
     assert run.gate == "unresolved" and "it exists already" in run.question["question"]

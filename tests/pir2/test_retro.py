@@ -142,3 +142,10 @@ def test_dream_merges_and_archives_and_leaves_flags(repo, answer, counts):
     play({"meta-retrospector": reply}, "--meta --dream", "retro").answer(answer)
     assert registry.read().counts() == counts and registry.read().has_open_flags
     assert registry.path().with_name("pir_pattern_archive.md").exists() == (answer == "yes")
+
+
+@pytest.mark.parametrize("status", ["解決済み", "Resolved"])
+def test_a_resolved_pattern_that_recurs_is_observed_again(status):
+    known = registry.Registry(f"## Slips\n- count: 1\n- status: {status}\n")
+    known.observe("Slips", "It slips.", "planner", "shop", "run-2", recount=True)
+    assert known.find("Slips").status == registry.OBSERVING

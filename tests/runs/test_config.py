@@ -1,8 +1,9 @@
 import pytest
 
 from playing import play, sadd
-from sadd import config
+from sadd import config, flags
 from sadd.engine import gates
+from sadd.errors import SaddError
 from stage import replies, shop
 from stage.cast import Act
 
@@ -67,3 +68,8 @@ def test_the_japanese_gates_have_the_same_options():
         {name: list(it.options) for name, it in gates.catalogue(code).items()} for code in ("en", "ja")
     )
     assert english == japanese
+
+
+def test_a_switch_on_a_command_line_takes_no_value():
+    with pytest.raises(SaddError, match="--skip-tester takes no value"):
+        flags.from_arguments(["fix it", "--skip-tester=false"], ["skip-tester"])

@@ -37,6 +37,12 @@ def test_a_check_that_turned_green_is_not_excused_again(repo):
     assert run.gate == "escalation" and not run.cast.prompts("judge", "2")
 
 
+def test_a_check_that_a_skipped_step_left_red_blocks_again_once_it_is_mended(repo):
+    script = {"implementer:1": BREAKS, "implementer:2": MENDS, "implementer:3": BREAKS}
+    run = play({**plan(*map(replies.step, (1, 2, 3))), **script}).answer("Skip step")
+    assert run.question["ticket"].startswith("step-3/escalation") and not run.cast.prompts("judge", "3")
+
+
 def test_a_step_may_break_the_checks_if_the_plan_says_so(repo):
     steps = plan(replies.step(1, breaks_checks=True), replies.step(2))
     run = play({**steps, "implementer:1": BREAKS, "implementer:2": MENDS})

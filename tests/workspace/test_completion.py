@@ -4,7 +4,7 @@ import os
 import pytest
 
 from playing import FIXTURES, sadd, sadd_json
-from sadd.replies.claims import read_report
+from sadd.replies.reports import read_report
 from sadd.workspace import project
 from sadd.workspace.completion import check_claims
 from sadd.workspace.snapshots import Store

@@ -9,7 +9,7 @@ import click
 import msgspec
 
 from sadd.errors import SaddError
-from sadd.text import printable
+from sadd.text import printable, size
 from sadd.workspace import files
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -72,8 +72,7 @@ def read_limited(stream: BinaryIO, name: str, limit: int) -> str:
     """Refused as soon as it is over `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
-        size = f"{limit // 1_000_000} MB" if limit >= 1_000_000 else f"{limit // 1000} KB"
-        raise SaddError(f"{name} is over the limit of {size}. Nothing was recorded.")
+        raise SaddError(f"{name} is over the limit of {size(limit)}. Nothing was recorded.")
     return files.decode(data, name)
 
 

@@ -10,8 +10,9 @@ from sadd.engine import shelf
 from sadd.runs import lifecycle, pruning, receipt, undo_plan, view
 from sadd.runs.session import Session
 from sadd.runs.undo import carry_out
-from sadd.text import code, codes, plural
+from sadd.text import code, codes, plural, size
 from sadd.workspace import project
+from sadd.workspace.objects import LARGEST_STORED
 
 
 @click.command()
@@ -82,7 +83,7 @@ def undo(
     session = Session.open(run_id)
     plan = undo_plan.prepare(session, step, redo=redo)
     if not as_json:
-        console.show(templates.render("terminal/undo.md", undo=plan, step=step))
+        console.show(templates.render("terminal/undo.md", undo=plan, step=step, largest=size(LARGEST_STORED)))
     needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
     if needs_answer and not as_json and console.can_ask:
         (yes, unclaimed), needs_answer = _confirm(console, plan), False
@@ -116,7 +117,7 @@ def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> N
       sadd report | gh pr comment --body-file -
       sadd report --html > receipt.html
     """
-    run = Session.open(run_id).peek().run
+    run = Session.open(run_id).read()
     made, page = receipt.write(run), run.folder / "receipt.html"
     if as_json:
         print_json(made)

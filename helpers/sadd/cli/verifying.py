@@ -13,7 +13,6 @@ import msgspec
 from sadd import templates
 from sadd.cli.console import json_option, print_json, print_result, read_limited
 from sadd.errors import SaddError
-from sadd.replies.claims import read_report
 from sadd.replies.shapes import LARGEST_REPLY
 from sadd.workspace import project
 from sadd.workspace.claims import Claim
@@ -67,6 +66,8 @@ def verify(since: str, reports: tuple[BinaryIO, ...], as_json: bool) -> None:
 
 def _claims_of(reports: Sequence[tuple[str, str]]) -> tuple[list[Claim], bool]:
     """All their claims, and whether any of them justifies doing nothing."""
+    from sadd.replies.reports import read_report  # Loaded while git is at work, and never for `snapshot`.
+
     claims, no_op = [], False
     for name, text in reports:
         claimed, justified = read_report(text)

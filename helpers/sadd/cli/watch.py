@@ -10,7 +10,7 @@ from sadd.cli.console import Console
 from sadd.engine.records import Checked, Judgement, Offer
 from sadd.runs import view
 from sadd.runs.state import State
-from sadd.text import line
+from sadd.text import dollars, line
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -56,7 +56,7 @@ class Watch:
 
             minutes, seconds = divmod(int(time.time() - journal.entries[0].at), 60)
             board = Text(
-                f"/{state.run.start.workflow} · {minutes}:{seconds:02} · ${state.run.ledger.spent:.2f}", "bold"
+                f"/{state.run.start.workflow} · {minutes}:{seconds:02} · {dollars(state.run.ledger.spent)}", "bold"
             )
             for row in view.progress(state):
                 mark, style = _MARKS[row.state]
@@ -76,5 +76,5 @@ def _event(state: State, kind: str, name: str) -> str:
         return f"Check {check.command}: {check.standing}"
     if kind == "judgement":
         said = journal.read(name, Judgement)
-        return f"{said.subject}: {'stale' if said.stale else 'PASS' if said.passed else 'FAIL'} {said.score}"
+        return f"{said.subject}: {said.label}"
     return ""

@@ -13,6 +13,7 @@ from contextlib import suppress
 import msgspec
 
 from sadd import plugin
+from sadd.engine.records import Reply
 from sadd.errors import SaddError
 from sadd.runs.session import Session
 from sadd.runs.state import State
@@ -58,10 +59,11 @@ def drive(session: Session, options: Sequence[str], watch: Callable[[State], Non
         output = said.read().decode(errors="replace")
     state = session.peek()
     watch(state)
-    failures = [call.reply for call in state.run.ledger.calls[-1:] if len(session.journal.entries) > known]
-    if state.status == "running" or any(reply.failure == "login" for reply in failures):
+    calls = state.run.ledger.calls
+    last = calls[-1].reply if calls and len(session.journal.entries) > known else Reply()
+    if state.status == "running" or last.failure == "login":
         session.stop("Claude Code could not go on.")
-        reason = next((reply.text for reply in failures if reply.failure), "") or _reason(output)
+        reason = last.text if last.failure and last.text else _reason(output)
         raise SaddError(f"Claude Code could not go on: {reason}\nCheck that `claude -p hi` works, then `sadd resume`.")
     return state
 

@@ -65,10 +65,10 @@ class ModDriver:
             self.session.driver.release()
 
     def _loop(self, adopt: Mapping[str, str]) -> int:
-        state, resumes = self.session.advance(), 0
+        state, controls_seen = self.session.advance(), 0
         while True:
-            if len(state.run.ledger.controls) != resumes:
-                resumes = len(state.run.ledger.controls)
+            if len(state.run.ledger.controls) != controls_seen:
+                controls_seen = len(state.run.ledger.controls)
                 self.dismissed.clear()
             self._sync(state, adopt)
             adopt = {}

@@ -33,4 +33,4 @@ def repair(launch: Launch) -> str:
 
 
 def conversation(run: Run, request: Converse) -> str:
-    return templates.render(f"briefs/{request.brief}.md", run=run, evidence=Evidence(run, None), **request.values)
+    return templates.render(f"briefs/{request.brief}.md", run=run, **request.values)

@@ -110,6 +110,11 @@ class Ledger:
         return [(entry.at, answer) for entry, answer in self._journal.with_entries("answer", Answer)]
 
     @property
+    def waives_review(self) -> bool:
+        """Whether the user accepts, for the rest of the run, reports that the host's safety review could not check."""
+        return any((answer.gate, answer.choice) == ("unreviewed", "always") for _, answer in self.decisions)
+
+    @property
     def inspections(self) -> list[Inspection]:
         return self._journal.values("inspection", Inspection)
 

@@ -128,6 +128,11 @@ class Judgement(Struct, kw_only=True, omit_defaults=True):
     # Rows of severity and text.
     findings: list[tuple[str, str]] = []
 
+    @property
+    def label(self) -> str:
+        verdict = "stale" if self.stale else "PASS" if self.passed else "FAIL"
+        return f"{verdict} {self.score}".strip()
+
 
 class End(Struct):
     status: Ending

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sadd.patterns import pattern
-from sadd.replies.sections import Document, Part
+from sadd.replies.sections import Part
 from sadd.replies.shapes import Marker, Section, is_nothing
 from sadd.workspace.claims import Claim, expand_braces
 
@@ -91,22 +91,13 @@ def _leading(line: str, whole: str, *, listed: bool) -> Iterator[Claim]:
             return  # What follows the comma or the arrow is description.
 
 
-def _reason(found: list[str]) -> str:
-    return next((reason for reason in found if re.search(r"\w", reason) and reason != "<reason>"), "")
+def reason(found: list[str]) -> str:
+    return next((line for line in found if re.search(r"\w", line) and line != "<reason>"), "")
 
 
-NO_OP = Marker("NO_OP_JUSTIFIED", "why the right change is no change; only if you changed nothing", read=_reason)
-_TITLES = ("Files Modified", "Changed files", "変更ファイル一覧", "Modified files", "Files changed", "変更ファイル")
+NO_OP = Marker("NO_OP_JUSTIFIED", "why the right change is no change; only if you changed nothing", read=reason)
+TITLES = ("Files Modified", "Changed files", "変更ファイル一覧", "Modified files", "Files changed", "変更ファイル")
 
 
 def changed_files(heading: str, hint: str) -> Section:
-    return Section(heading, hint, _TITLES, required=True, read=read_claims)
-
-
-def read_report(text: str) -> tuple[list[Claim] | None, bool]:
-    """The claims of either workflow's report (None without the section), and whether it justifies doing nothing."""
-    document = Document(
-        text, (*_TITLES, "Unresolved items", "注意点・未解決事項", "Key Changes Summary", "Summary"), [NO_OP.key]
-    )
-    part = document.section(_TITLES)
-    return read_claims(part) if part else None, bool(_reason(document.marked(NO_OP.key)))
+    return Section(heading, hint, TITLES, required=True, read=read_claims)

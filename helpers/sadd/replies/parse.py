@@ -20,8 +20,9 @@ from sadd.replies.shapes import (
     YamlReply,
     fields,
     is_unset,
+    titles,
 )
-from sadd.text import printable
+from sadd.text import printable, size
 
 S = TypeVar("S", bound=Shape)
 _OPENING = pattern(r"([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*")
@@ -31,7 +32,7 @@ def parse(text: str, shape: type[S]) -> S:
     if not text.strip():
         raise InvalidReplyError("The reply is empty. Your final message is the report.")
     if len(text.encode()) > LARGEST_REPLY:
-        raise InvalidReplyError("The reply is over the limit of 1 MB.")
+        raise InvalidReplyError(f"The reply is over the limit of {size(LARGEST_REPLY)}.")
     text = printable("\n".join(markdown.split_lines(text)))
     reply: Any = _from_yaml(text, shape) if issubclass(shape, YamlReply) else _from_markdown(text, shape)
     if problems := list(reply.problems()):
@@ -82,9 +83,8 @@ def _from_yaml(text: str, shape: type[YamlReply]) -> YamlReply:
 
 
 def _from_markdown(text: str, shape: type[Shape]) -> Shape:
-    sections = [field.note for field in fields(shape) if isinstance(field.note, Section)]
     markers = [field.note.key for field in fields(shape) if isinstance(field.note, Marker)]
-    document = Document(text, [title for section in sections for title in (section.heading, *section.aliases)], markers)
+    document = Document(text, titles(shape), markers)
     values: dict[str, object] = {}
     missing = []
     for field in fields(shape):

@@ -11,6 +11,7 @@ from sadd.replies.findings import Finding, read_findings
 from sadd.replies.plan_parts import Decision, decision, risk_flags, test_commands
 from sadd.replies.readers import Topic
 from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Section, YamlReply
+from sadd.text import one_line
 from sadd.workspace.claims import Claim
 
 Lesson = Annotated[str, Section("Lesson", "optional: one line that would help the next run in this project")]
@@ -126,6 +127,11 @@ class Blueprint(MarkdownReply, kw_only=True):
         list[Unit], Section("IMPLEMENTATION_UNITS", "only for large, ordered work, as YAML", read=readers.records(Unit))
     ] = []
     lesson: Lesson = ""
+
+    @property
+    def titles(self) -> list[str]:
+        """Each step's first line, by which the handoff and the plan record know it."""
+        return [one_line(step.partition("\n")[0]) for step in self.steps]
 
     def is_request(self) -> bool:
         return bool(self.exploration)

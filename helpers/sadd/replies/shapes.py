@@ -102,6 +102,11 @@ def fields(shape: type[Struct]) -> list[Field]:
     return found
 
 
+def titles(shape: type[Struct]) -> list[str]:
+    sections = [field.note for field in fields(shape) if isinstance(field.note, Section)]
+    return [title for section in sections for title in (section.heading, *section.aliases)]
+
+
 def without_none(kind: Any) -> Any:
     optional = get_origin(kind) in (Union, UnionType)
     return next(member for member in get_args(kind) if member is not NoneType) if optional else kind

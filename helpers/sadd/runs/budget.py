@@ -6,6 +6,7 @@ from sadd.engine.records import Control
 from sadd.engine.requests import Action, Ask, Launch
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.text import dollars
 
 
 def within_budget(run: Run, requests: list[Action]) -> list[Action]:
@@ -21,5 +22,5 @@ def within_budget(run: Run, requests: list[Action]) -> list[Action]:
 
 def set_budget(run: Run, amount: float | None) -> None:
     if amount is not None and amount <= run.ledger.spent:
-        raise SaddError(f"The run has already cost ${run.ledger.spent:.2f}. Give a budget above that.")
+        raise SaddError(f"The run has already cost {dollars(run.ledger.spent)}. Give a budget above that.")
     run.journal.append("control", "", Control("budget", budget=amount))

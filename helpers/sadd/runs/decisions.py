@@ -7,6 +7,7 @@ from msgspec import Struct
 from sadd import templates
 from sadd.engine.records import Control
 from sadd.engine.run import Run
+from sadd.text import dollars
 from sadd.workspace import files
 
 
@@ -21,7 +22,7 @@ class Decision(Struct):
 def decisions(run: Run) -> list[Decision]:
     made = [(at, it.gate, it.question, it.label or "In their own words", it.text) for at, it in run.ledger.decisions]
     for entry, control in run.journal.with_entries("control", Control):
-        amount = "none" if control.budget is None else f"${control.budget:.2f}"
+        amount = "none" if control.budget is None else dollars(control.budget)
         made.append((entry.at, "command", "", control.action, amount if control.action == "budget" else control.note))
     return [Decision(time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at)), *rest) for at, *rest in sorted(made)]
 

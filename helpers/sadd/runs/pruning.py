@@ -13,7 +13,7 @@ def expired(root: Path, keep: int) -> list[Path]:
     """All but the latest `keep`. The current run stays until it has ended."""
     ids, current = shelf.run_ids(root), shelf.current_id(root)
     old = [root / project.RUNS / run for run in ids[: max(0, len(ids) - keep)]]
-    return [folder for folder in old if folder.name != current or Session(folder).peek().run.ledger.end]
+    return [folder for folder in old if folder.name != current or Session(folder).read().ledger.end]
 
 
 def delete(root: Path, folders: list[Path]) -> None:

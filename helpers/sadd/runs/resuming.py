@@ -52,7 +52,7 @@ def resume(
             raise SaddError(f"Run {run.id} has no open question. To tell its agents something, use --note.")
         decided, said = _decision(gate, answer, said) if gate else (None, said)
         if budget is not None:
-            set_budget(run, config.dollars(budget))
+            set_budget(run, config.parse_budget(budget))
 
         if not adopting and not (session.is_driven and state.active):
             _credit_the_user(session, state)

@@ -21,6 +21,7 @@ from sadd.runs.budget import set_budget, within_budget
 from sadd.runs.decisions import write_decisions
 from sadd.runs.intake import trimmed, validated
 from sadd.runs.state import State, shared_name
+from sadd.workflows.common.job import AFTERWARDS
 from sadd.workspace import files, project
 
 
@@ -43,6 +44,11 @@ class Session:
                 return False
         except Timeout:
             return True
+
+    def read(self) -> Run:
+        """What the journal holds, without a replay."""
+        with self.journal.transaction():
+            return Run(self.root, self.journal)
 
     def peek(self) -> State:
         """Where the run stands, with nothing new done."""
@@ -69,7 +75,7 @@ class Session:
         requests = replay(workflow.play(job), self.journal, live=live)
         if run.ledger.end:
             # A later release may have more steps than this run had. It is over all the same.
-            return State(run, job, [request for request in requests if request.ticket.startswith("proposals/")])
+            return State(run, job, [it for it in requests if it.ticket.startswith(f"{AFTERWARDS}/")])
         return State(run, job, within_budget(run, requests))
 
     def _offer(self, launch: Launch) -> None:
@@ -102,7 +108,7 @@ class Session:
 
     def _take_reply(self, state: State, launch: Launch, reply: Reply) -> None:
         self._offer(launch)
-        if reply.unreviewed and any(answer.choice == "always" for _, answer in state.run.ledger.decisions):
+        if reply.unreviewed and self.ledger.waives_review:
             reply.warning = ""
         attribution.after_agent(state.run, launch, state.requests)
         self.journal.append(launch.kind, launch.name, validated(launch, reply))
@@ -112,7 +118,7 @@ class Session:
             self.journal.append("answer", "", answer)
             self.stop()
         elif ask.gate == "budget":
-            set_budget(state.run, config.dollars(answer.text or str(ask.values["more"])))
+            set_budget(state.run, config.parse_budget(answer.text or str(ask.values["more"])))
             self.journal.append("answer", ask.name, answer)
         else:
             for request in state.requests:

@@ -3,13 +3,15 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from sadd.engine.records import WATCHED, Moment
+from sadd.engine.records import WATCHED, Inspection, Moment
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.runs import attribution
 from sadd.runs.session import Session
+from sadd.text import size
 from sadd.workspace.changes import Change
 from sadd.workspace.names import on_disk, within
+from sadd.workspace.objects import LARGEST_STORED
 from sadd.workspace.snapshots import Snapshot
 
 _UNSAVED = "unsaved"
@@ -79,11 +81,12 @@ def _moment_before(run: Run, step: int | None) -> Moment:
 def _of_earlier_steps(run: Run, start: Moment, step: int | None) -> set[str]:
     """With `--parallel`, an earlier step may have been built after this one's baseline."""
     later = {moment.id for moment in run.timeline.moments[start.index :]}
+    earlier = {f"step-{number}" for number in range(1, step or 0)}
     theirs: set[str] = set()
     ours: set[str] = set()
-    for inspection in run.ledger.inspections:
+    for entry, inspection in run.journal.with_entries("inspection", Inspection):
         if inspection.snapshot in later:
-            is_earlier = int(inspection.subject.split()[-1]) < (step or 0)
+            is_earlier = entry.name.partition("/")[0] in earlier
             (theirs if is_earlier else ours).update(inspection.completion.declared)
     return theirs - ours
 
@@ -121,7 +124,7 @@ def _sort_out(
         elif change.path in hidden:
             undo.unclaimed.append(back)
         elif current == _UNSAVED or change.path in undo.target.fingerprinted:
-            undo.refused[change.path] = "ignored, unreadable or over 50 MB, so no copy of it is kept"
+            undo.refused[change.path] = f"ignored, unreadable or over {size(LARGEST_STORED)}, so no copy of it is kept"
         elif change.path in mixed or current not in (change.new, left_by_undo.get(change.path)):
             undo.refused[change.path] = "edited since the run changed it"
         elif change.path in claimed:

@@ -16,7 +16,7 @@ _MODULES = {
     "retro": "retro.flow",
     "eval": "evaluation",
 }
-COMMANDS = ("do-in-steps", "pir2", "brainstorm", "retro")
+COMMANDS = tuple(name for name in _MODULES if name != "eval")
 
 
 def load(name: str) -> "Workflow[Any]":

@@ -68,6 +68,10 @@ class Checklist:
         matches = ((number, _BOX.match(self.lines[number])) for number in numbers if self._visible[number].strip())
         return [Box(_DONE.sub("", box["text"]), bool(box["mark"].strip()), number) for number, box in matches if box]
 
+    @property
+    def open(self) -> list[Box]:
+        return [box for box in self.boxes if not box.done]
+
     def find(self, item: str) -> Box:
         """The one box that reads `item`; failing that, whose label before a colon is `item`, or that contains it."""
         wanted, boxes = _folded(item), self.boxes
@@ -97,7 +101,7 @@ class Checklist:
 
     def add(self, items: Sequence[str]) -> None:
         """Add a box for each item that has no open one yet."""
-        known = {_folded(box.text) for box in self.boxes if not box.done}
+        known = {_folded(box.text) for box in self.open}
         if not all(map(str.strip, items)):
             raise SaddError("An item cannot be empty.")
         fresh = {_folded(item): one_line(item) for item in items if _folded(item) not in known}

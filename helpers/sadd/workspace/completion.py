@@ -127,4 +127,4 @@ def _newest_ns(path: Path) -> int | None:
 def _renamed_from(store: Store, changes: Sequence[Change], declared: set[str]) -> set[str]:
     gone = [change for change in changes if not change.new and change.path not in declared]
     born = [change for change in changes if not change.old and change.path in declared]
-    return set(store.objects.renames(gone + born)) if gone and born else set()
+    return store.objects.renamed(gone + born) if gone and born else set()

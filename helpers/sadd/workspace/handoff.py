@@ -95,7 +95,7 @@ def finish(path: Path, run_folder: Path, failures: Sequence[str] = ()) -> Path |
     """If nothing is left, move the file into the run's folder (it may hold notes) and return where it went."""
     add(path, failures, run_folder.name)
     with lock(path):
-        if not all(box.done for box in read(path).boxes):
+        if read(path).open:
             return None
         run_folder.mkdir(parents=True, exist_ok=True)
         homes = (run_folder / f"{name}.md" for name in numbered("handoff"))

@@ -33,8 +33,8 @@ def within(path: str, places: set[str] | frozenset[str]) -> bool:
     return not places.isdisjoint(lineage(path))
 
 
-def slug(text: str, empty: str = "task") -> str:
-    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:40].rstrip("-") or empty
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:40].rstrip("-") or "task"
 
 
 def numbered(name: str) -> Iterator[str]:

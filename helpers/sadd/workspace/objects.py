@@ -103,16 +103,15 @@ class Objects:
             contents.append(stream.read(int(size) + 1)[:-1])
         return contents
 
-    def patch(self, changes: Sequence[Change], *options: str) -> str:
+    def patch(self, changes: Sequence[Change]) -> str:
         with self._staged(changes) as (git, before):
-            return git("diff-index", "--cached", "--patch", *options, before).decode(errors="replace")
+            return git("diff-index", "--cached", "--patch", before).decode(errors="replace")
 
-    def renames(self, changes: Sequence[Change]) -> dict[str, str]:
-        """The new path of each deleted file that lives on, perhaps edited, under another name."""
+    def renamed(self, changes: Sequence[Change]) -> set[str]:
+        """The deleted files that live on, perhaps edited, under another name."""
         with self._staged(changes) as (git, before):
             output = git("diff-index", "--cached", "-z", "--name-status", "-M", "--diff-filter=R", before)
-        names = [name_of(name) for name in split_nul(output)]
-        return dict(zip(names[1::3], names[2::3], strict=True))
+        return set(map(name_of, split_nul(output)[1::3]))
 
     def keep_only(self, trees: set[str]) -> None:
         """What they need of the borrowed objects is copied in, so that the repository's old packs can be freed."""

@@ -18,7 +18,13 @@ from sadd.workspace.files import lock
 OBSERVING, GENERALISED, EXTRACTED, DECLINED, RESOLVED = "観察中", "汎化済み", "抽出済み", "却下", "解決済み"
 FLAGS = "[メタ改善推奨]"
 _OPEN = "状態: 未処理"
-_STATUSES = {"observing": OBSERVING, "generali": GENERALISED, "extracted": EXTRACTED, "declined": DECLINED}
+_STATUSES = {
+    "observing": OBSERVING,
+    "generali": GENERALISED,
+    "extracted": EXTRACTED,
+    "declined": DECLINED,
+    "resolved": RESOLVED,
+}
 _FIELDS = {
     "symptom": "症状",
     "agent": "原因エージェント",

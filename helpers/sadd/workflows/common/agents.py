@@ -62,6 +62,7 @@ def consult(
             rejected=rejected,
             expects=expects,
         )
+        # Once the ledger `waives_review`, an unreviewed reply is journaled without its warning.
         gate = "unreviewed" if reply.unreviewed else "warning"
         if reply.warning and (yield from ask(run, ticket, gate, label=label, reply=reply)).choice == "again":
             continue

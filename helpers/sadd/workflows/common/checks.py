@@ -22,6 +22,12 @@ class Checks:
         self.latest: list[Checked] = []
         # Those that could not run, which the user chose to go on without.
         self.waived: dict[str, CheckResult] = {}
+        # Those that skipped work left red. A judge sees them, but they send no work back.
+        self.tolerated: set[str] = set()
+
+    @property
+    def blocking(self) -> list[Checked]:
+        return [check for check in newly_red(self.latest) if check.command not in self.tolerated]
 
     def learn(self, commands: Sequence[str]) -> Flow[None]:
         """Find out what already fails. Call it before the first edit."""
@@ -44,7 +50,9 @@ class Checks:
 
     def keep_green(self) -> None:
         """A check that accepted work has mended is not excused again."""
-        self.before |= {check.command: check.result for check in self.latest if check.standing == "passed"}
+        green = {check.command: check.result for check in self.latest if check.standing == "passed"}
+        self.before |= green
+        self.tolerated -= green.keys()
 
     def _compare(self, subject: str, command: str, now: CheckResult) -> Checked:
         created = [change.path for change in self.run.changes if not change.old]

@@ -14,6 +14,7 @@ from sadd.workflows.common.asking import AbortedError
 from sadd.workflows.common.checks import Checks
 from sadd.workflows.common.weakened import weakened_tests
 
+AFTERWARDS = "proposals"
 RowState = Literal["todo", "active", "done", "failed", "skipped"]
 
 
@@ -51,7 +52,9 @@ class Workflow(Generic[J]):
     usage: str
     flags: tuple[str, ...]
     takes: Literal["task", "path"] = "task"
-    # Questions that follow the summary, and never hold up the result.
+    # What to put in order when the user aborts.
+    on_abort: Callable[[J], Flow[None]] | None = None
+    # Questions that follow the summary, and never hold up the result. They are asked in the scope AFTERWARDS.
     afterwards: Callable[[J], Flow[None]] | None = None
 
     def play(self, job: J) -> Flow[None]:
@@ -61,6 +64,8 @@ class Workflow(Generic[J]):
             status = yield from self.flow(job)
         except AbortedError:
             status = "stopped"
+            if self.on_abort:
+                yield from self.on_abort(job)
         run.seen = (yield from run.snapshot("end", mark="end", idle=True)).index
         yield from weakened_tests(job.checks, "end")
         yield from run.fact("end/end", lambda: End(status, job.summary(status), run.changes), End, "end")

@@ -35,7 +35,7 @@ def baseline(run: Run, scope: str) -> Flow[Moment]:
     return look(run, scope, mark=scope, idle=True)
 
 
-def went_stale(run: Run, scope: str, judged: Collection[str], tries: int) -> Flow[bool]:
+def went_stale(run: Run, scope: str, judged: Collection[str], tries: int = 1) -> Flow[bool]:
     """Whether files changed while read-only roles were at work, so that their verdict is about another tree."""
     before = run.now
     now = yield from look(run, scope, WATCHED)

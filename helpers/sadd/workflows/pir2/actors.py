@@ -1,9 +1,10 @@
 """Who implements a round: one agent, shards side by side, units in order, or the user's own conversation."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sadd.engine.requests import Flow, together
-from sadd.replies.pir2 import Explored, Implementation
+from sadd.replies.pir2 import Implementation
 from sadd.rules import division
 from sadd.rules.places import covers
 from sadd.text import codes
@@ -12,7 +13,7 @@ from sadd.workflows.common.asking import ask, converse
 from sadd.workflows.common.watching import look
 from sadd.workflows.common.work import Work
 from sadd.workflows.pir2 import cast
-from sadd.workflows.pir2.exploring import no_more_exploring, with_explorer
+from sadd.workflows.pir2.exploring import with_explorer
 from sadd.workflows.pir2.state import Part, Pir2Job
 
 SCOPE = "implement"
@@ -54,22 +55,19 @@ def delegate(job: Pir2Job, work: Work, parts: Sequence[Part], **why: object) -> 
 def _implementer(job: Pir2Job, part: Part, earlier: Reports, why: dict[str, object]) -> Flow[Report[Implementation]]:
     suffix = f"-{part.name}" if part.name else ""
 
-    def launch(explored: Sequence[Report[Explored]]) -> Flow[Report[Implementation]]:
-        return consult(
-            job.run,
-            cast.IMPLEMENTER,
-            f"{SCOPE}/implementer{suffix}",
-            f"Implement {part.name}".strip(),
-            validate=no_more_exploring if explored else lambda _: (),
-            expects=part.allowed or job.planned_files,
-            file=f"implementation-{job.implementation_index:02}{suffix}.md",
-            job=job,
-            part=part,
-            earlier=earlier,
-            explored=explored,
-            why=why,
-        )
-
+    launch = partial(
+        consult,
+        job.run,
+        cast.IMPLEMENTER,
+        f"{SCOPE}/implementer{suffix}",
+        f"Implement {part.name}".strip(),
+        expects=part.allowed or job.planned_files,
+        file=f"implementation-{job.implementation_index:02}{suffix}.md",
+        job=job,
+        part=part,
+        earlier=earlier,
+        why=why,
+    )
     return with_explorer(job, f"{SCOPE}/for{suffix}", launch)
 
 

@@ -29,12 +29,14 @@ def close(job: Pir2Job) -> Flow[None]:
         phantoms=sum(work.phantom_retries for work in job.rounds),
         strategy_changed=bool(job.strategy_changes),
         experiments=sorted({_EXPERIMENTS[work.actor] for work in job.rounds if work.actor in _EXPERIMENTS}),
+        plan=job.plan,
+        failures=job.failures,
     )
     walkthrough, job.retrospective = yield from both(
         consult(
             run, cast.WALKTHROUGH, f"{SCOPE}/walkthrough", "Walk through the change", file="walkthrough.md", job=job
         ),
-        learning.retrospect(run, run.root, run.memory, outcome, job),
+        learning.retrospect(run, run.root, run.memory, outcome),
     )
     job.walkthrough = walkthrough.value
     yield from look(run, SCOPE, WATCHED)

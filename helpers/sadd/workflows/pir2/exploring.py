@@ -81,16 +81,15 @@ def _explorer(job: Pir2Job, scope: str, topic: Topic, earlier: Sequence[object])
     )
 
 
-def with_explorer(
-    job: Pir2Job, scope: str, launch: Callable[[Sequence[Report[Explored]]], Flow[Report[R]]]
-) -> Flow[Report[R]]:
-    """An implementer or a reviewer may have questions explored once a round. `launch` gets the reports."""
-    report = yield from launch([])
+def with_explorer(job: Pir2Job, scope: str, launch: Callable[..., Flow[Report[R]]]) -> Flow[Report[R]]:
+    """An implementer or a reviewer may have questions explored once a round. `launch` is a partial `consult`."""
+    report = yield from launch(explored=[])
     if report.value.exploration:
-        report = yield from launch((yield from _reports(job, scope, report.value.exploration[:MOST_EXPLORERS])))
+        explored = yield from _reports(job, scope, report.value.exploration[:MOST_EXPLORERS])
+        report = yield from launch(explored=explored, validate=_no_more_exploring)
     return report
 
 
-def no_more_exploring(reply: Implementation | Review) -> Iterator[str]:
+def _no_more_exploring(reply: Implementation | Review) -> Iterator[str]:
     if reply.exploration:
         yield "You have had your exploration for this round. Look the rest up yourself, and give the full report."

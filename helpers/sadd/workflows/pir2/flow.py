@@ -3,15 +3,25 @@
 from sadd.engine.records import Ending
 from sadd.engine.requests import Flow, both
 from sadd.workflows.common.job import Workflow
-from sadd.workflows.pir2 import brainstorm, closing, exploring, implementing, opening, planning, reviewing, testing
+from sadd.workflows.pir2 import (
+    brainstorm,
+    closing,
+    exploring,
+    implementing,
+    opening,
+    planning,
+    records,
+    reviewing,
+    testing,
+)
 from sadd.workflows.pir2.state import Pir2Job
-from sadd.workflows.retro.proposals import offer_proposals
+from sadd.workflows.retro.proposals import offer_and_tell
 
 
 def pir2(job: Pir2Job) -> Flow[Ending]:
     # Checks that are known already need not wait for the plan.
     yield from both(prepare(job), job.checks.learn(job.checks.commands))
-    yield from job.checks.learn(list(job.test_scope))
+    yield from job.checks.learn(job.checks.commands)  # Now with those that the plan added.
     yield from implementing.build(job)
     while True:
         yield from reviewing.review_and_fix(job)
@@ -36,5 +46,6 @@ WORKFLOW = Workflow(
     pir2,
     usage="<task> [--reviewers=a,b] [--all-reviewers] [--actor main] [--skip-tester] [--check COMMAND] [--budget USD]",
     flags=("reviewers", "all-reviewers", "actor", "skip-tester", "model", "check", "budget"),
-    afterwards=lambda job: offer_proposals(job.run, job.proposals),
+    on_abort=records.note_abort,
+    afterwards=lambda job: offer_and_tell(job.run, job.proposals),
 )

@@ -5,15 +5,15 @@ from contextlib import suppress
 from sadd.engine.requests import Flow
 from sadd.errors import SaddError
 from sadd.replies.pir2 import Implementation
-from sadd.text import code, one_line
-from sadd.workflows.pir2.records import edit_notes, or_warning
+from sadd.text import code
+from sadd.workflows.pir2.notes import edit_notes, or_warning
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workspace import handoff, next_steps
 
 
 def start_handoff(job: Pir2Job) -> Flow[None]:
     run, plan = job.run, job.plan
-    steps = [_first_line(step) for step in plan.value.steps]
+    steps = plan.value.titles
     if job.mode == "new" and not job.rounds:
         yield from edit_notes(
             job,
@@ -42,10 +42,9 @@ def _supersede(job: Pir2Job, dropped: list[str], steps: list[str]) -> None:
 
 
 def note_progress(job: Pir2Job, report: Implementation) -> Flow[None]:
-    steps = dict(enumerate(job.plan.value.steps, 1))
-    numbers = [int(item) for item in report.completed if item.isdecimal() and int(item) in steps]
-    job.completed.update(numbers)
-    done = [_first_line(steps[number]) for number in numbers]
+    titles = dict(enumerate(job.plan.value.titles, 1))
+    done = [titles[int(item)] for item in report.completed if item.isdecimal() and int(item) in titles]
+    job.completed.update(done)
     done += [item for item in report.completed if not item.isdecimal()]
     if job.mode != "passive-notice" and (done or report.todos):
         matched = yield from job.run.fact("handoff/ticked", lambda: _open_boxes_for(job, done), kind="ticked")
@@ -84,11 +83,7 @@ def finish_handoff(job: Pir2Job) -> Flow[None]:
             return "none"
         if home := handoff.finish(job.handoff_path, job.run.folder, failures):
             return f"all done, so moved to {code(home.relative_to(job.run.root))}"
-        left = sum(not box.done for box in handoff.read(job.handoff_path).boxes)
+        left = len(handoff.read(job.handoff_path).open)
         return f"{left} open in {code(job.handoff_path.relative_to(job.run.root))}; `/pir2 resume` continues"
 
     job.handoff_result = yield from job.run.fact("close/handoff", lambda: or_warning(finish))
-
-
-def _first_line(step: str) -> str:
-    return one_line(step.partition("\n")[0])

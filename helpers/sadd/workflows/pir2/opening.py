@@ -32,7 +32,7 @@ def _read(path: Path) -> Carried:
     text = ""
     try:
         text = files.read_text(path)
-        return Carried(exists=True, text=text, open=[box.text for box in handoff.read(path).boxes if not box.done])
+        return Carried(exists=True, text=text, open=[box.text for box in handoff.read(path).open])
     except (SaddError, OSError) as error:
         return Carried(exists=True, text=text, problem=str(error))
 

@@ -11,6 +11,7 @@ from sadd.text import line
 from sadd.workflows.common.agents import consult
 from sadd.workflows.common.asking import ask, words_for
 from sadd.workflows.pir2 import cast, exploring, handing_off, records, safeguards
+from sadd.workflows.pir2.feedback import feedback_gate
 from sadd.workflows.pir2.state import Pir2Job
 
 MOST_REPLANS = 5
@@ -25,7 +26,7 @@ def agree_plan(job: Pir2Job, reason: str = "") -> Flow[None]:
             continue
         yield from records.write_plan_record(job)
         yield from safeguards.weigh_risk(job)
-        if not (reason := (yield from safeguards.feedback_gate(job))):
+        if not (reason := (yield from feedback_gate(job))):
             break
     yield from handing_off.start_handoff(job)
     yield from job.run.show("plan", "notices/blueprint.md", job=job)

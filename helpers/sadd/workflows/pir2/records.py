@@ -1,14 +1,12 @@
-"""The files that /pir2 keeps for people: the plan record and `next-steps.md`."""
+"""The records that /pir2 keeps for people: dated files in the project, such as the plan, and `next-steps.md`."""
 
 import os
-from collections.abc import Callable
 
 from sadd import templates
 from sadd.engine.records import Ending
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
-from sadd.errors import SaddError
-from sadd.text import inline
+from sadd.workflows.pir2.notes import edit_notes, or_warning
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workspace import next_steps
 from sadd.workspace.names import numbered, slug
@@ -31,6 +29,11 @@ def write_plan_record(job: Pir2Job, status: Ending | None = None) -> Flow[None]:
     )
 
 
+def note_abort(job: Pir2Job) -> Flow[None]:
+    if job.record_path:
+        yield from write_plan_record(job, "stopped")
+
+
 def tick(job: Pir2Job, *steps: str, skipped: str = "") -> Flow[None]:
     """Tick each step as it first ends. A later round goes in the log."""
     folder = job.run.folder
@@ -43,23 +46,7 @@ def tick(job: Pir2Job, *steps: str, skipped: str = "") -> Flow[None]:
 
 def count_steps_left(job: Pir2Job) -> Flow[None]:
     def left() -> str:
-        number = sum(not box.done for box in next_steps.read(job.run.folder).boxes)
+        number = len(next_steps.read(job.run.folder).open)
         return f"{number} open" if number else "complete"
 
     job.steps_left = yield from job.run.fact("close/next-steps", lambda: or_warning(left))
-
-
-def edit_notes(job: Pir2Job, scope: str, change: Callable[[], object]) -> Flow[None]:
-    """People edit these files, so a damaged one draws a warning and never stops the run."""
-    warning = yield from job.run.fact(f"{scope}/edit", lambda: or_warning(change))
-    if warning and warning not in job.notices:
-        job.notices.append(warning)
-        yield from job.run.tell(scope, warning)
-
-
-def or_warning(action: Callable[[], object]) -> str:
-    """What the action has to say, if that is text, or else why it could not be done."""
-    try:
-        return said if isinstance(said := action(), str) else ""
-    except (SaddError, OSError) as error:
-        return f"Warning: {inline(error, 400)}"

@@ -23,7 +23,7 @@ def offer_refactorings(job: Pir2Job) -> Flow[bool]:
         file=f"refactor-{job.review_index:02}.md",
         job=job,
     )
-    stale = yield from went_stale(run, SCOPE, run.paths, 1)
+    stale = yield from went_stale(run, SCOPE, run.paths)
     job.refactor = refactor = Refactor(advice.value.proposals)
     every = list(range(1, len(refactor.proposals) + 1))
     while every and not (refactor.chosen or refactor.custom):

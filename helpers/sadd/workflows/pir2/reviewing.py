@@ -1,17 +1,18 @@
 """Step 7: every reviewer at once, and fixes until they agree."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow, together
-from sadd.replies.pir2 import Explored, Review
+from sadd.replies.pir2 import Review
 from sadd.rules.division import fix_groups
 from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.common.watching import went_stale
 from sadd.workflows.common.weakened import weakened_tests
 from sadd.workflows.pir2 import cast
-from sadd.workflows.pir2.exploring import no_more_exploring, with_explorer
+from sadd.workflows.pir2.exploring import with_explorer
 from sadd.workflows.pir2.implementing import implement
 from sadd.workflows.pir2.records import tick
 from sadd.workflows.pir2.refactoring import offer_refactorings
@@ -70,20 +71,17 @@ def review_round(job: Pir2Job) -> Flow[bool]:
 
 
 def _reviewer(job: Pir2Job, name: str, weakened: Sequence[tuple[str, str]]) -> Flow[Report[Review]]:
-    def launch(explored: Sequence[Report[Explored]]) -> Flow[Report[Review]]:
-        return consult(
-            job.run,
-            cast.REVIEWER,
-            f"{SCOPE}/{name}",
-            f"Review: {name}",
-            validate=no_more_exploring if explored else lambda _: (),
-            file=f"review-{job.review_index:02}-{name}.md",
-            job=job,
-            name=name,
-            weakened=weakened,
-            explored=explored,
-        )
-
+    launch = partial(
+        consult,
+        job.run,
+        cast.REVIEWER,
+        f"{SCOPE}/{name}",
+        f"Review: {name}",
+        file=f"review-{job.review_index:02}-{name}.md",
+        job=job,
+        name=name,
+        weakened=weakened,
+    )
     return with_explorer(job, f"{SCOPE}/for-{name}", launch)
 
 

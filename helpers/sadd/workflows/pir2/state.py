@@ -99,7 +99,8 @@ class Pir2Job(Job):
         self.implementation_index = 0
         self.implementations: list[Report[Implementation]] = []
         self.shards: list[Part] = []
-        self.completed: set[int] = set()
+        # The titles of the steps that are built. A new plan numbers them afresh.
+        self.completed: set[str] = set()
 
         self.review_index = 0
         self.reviews: dict[str, Report[Review]] = {}
@@ -144,6 +145,9 @@ class Pir2Job(Job):
     @property
     def outcome(self) -> Ending:
         return "passed" if self.review_passed and self.test_passed else "failed"
+
+    def test_with(self, scope: dict[str, str]) -> None:
+        self.test_scope, self.checks.commands = scope, list(scope)
 
     def enter(self, phase: Phase) -> None:
         self.visited.add(self.phase)

@@ -1,5 +1,7 @@
 """Step 8: the engine runs the checks, the tester uses the feature, and a failure goes round again."""
 
+from pathlib import Path
+
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
 from sadd.replies.pir2 import Tested
@@ -13,6 +15,23 @@ from sadd.workflows.pir2.state import Pir2Job
 
 SCOPE = "test"
 MOST_OUTER_LOOPS = 3
+
+
+def choose_scope(job: Pir2Job) -> Flow[None]:
+    """The commands to test with, chosen at planning so that they can first run before any edit."""
+    run, plan = job.run, job.plan.value
+    scope = dict.fromkeys(plan.commands, "plan") | dict.fromkeys(run.settings.checks or (), "configuration")
+    if job.risk.golden_check and plan.golden_check:
+        scope.setdefault(plan.golden_check.strip("`"), "golden check")
+    suite = plan.full_suite.strip("`")
+    if job.risk.full_suite and suite and (yield from run.fact("plan/suite", lambda: _names_suite(run.root, suite))):
+        scope.setdefault(suite, "full suite")
+    job.test_with(scope)
+
+
+def _names_suite(root: Path, command: str) -> bool:
+    guides = (root / "CLAUDE.md", root / ".claude" / "CLAUDE.md")
+    return any(guide.is_file() and command.encode() in guide.read_bytes() for guide in guides)
 
 
 def test(job: Pir2Job) -> Flow[bool]:
@@ -63,8 +82,7 @@ def _extend_scope(job: Pir2Job, report: Tested) -> Flow[bool]:
     wanted = [command for command in commands if command not in job.test_scope]
     if not wanted or (yield from ask(job.run, SCOPE, "extension", request=request, commands=wanted)).choice == "no":
         return False
-    job.test_scope |= dict.fromkeys(wanted, "the tester's request")
-    job.checks.commands = list(job.test_scope)
+    job.test_with(job.test_scope | dict.fromkeys(wanted, "the tester's request"))
     return True
 
 

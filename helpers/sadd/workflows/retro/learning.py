@@ -1,14 +1,15 @@
 """The retrospective: a model names the patterns, and code does the counting."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.replies.retro import Retrospective
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.job import Job
+from sadd.replies.shapes import Shape
+from sadd.workflows.common.agents import Report, consult
 from sadd.workflows.retro import cast, pending
 from sadd.workflows.retro.admission import Admitted, admit
 from sadd.workspace import files, registry
@@ -30,6 +31,9 @@ class Outcome:
     phantoms: int = 0
     strategy_changed: bool = False
     experiments: list[str] = field(default_factory=list)
+    plan: Report[Shape] | None = None
+    # Every failing review and test.
+    failures: Sequence[Report[Shape]] = ()
 
     @property
     def manual(self) -> bool:
@@ -40,7 +44,7 @@ class Outcome:
         return bool(self.inner or self.outer or self.phantoms)
 
 
-def retrospect(run: Run, root: Path, memory: Path, outcome: Outcome, job: Job | None = None) -> Flow[Retrospective]:
+def retrospect(run: Run, root: Path, memory: Path, outcome: Outcome) -> Flow[Retrospective]:
     report = yield from consult(
         run,
         cast.RETROSPECTOR,
@@ -48,7 +52,6 @@ def retrospect(run: Run, root: Path, memory: Path, outcome: Outcome, job: Job | 
         "Retrospect",
         model="opus" if outcome.inner or outcome.outer else "sonnet",
         file="retrospective.md",
-        job=job,
         root=root,
         memory=memory,
         outcome=outcome,

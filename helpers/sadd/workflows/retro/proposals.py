@@ -8,6 +8,7 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.rules.language import picked_numbers
 from sadd.workflows.common.asking import ask
+from sadd.workflows.common.job import AFTERWARDS
 from sadd.workflows.retro import pending
 from sadd.workflows.retro.edits import Edit, apply_edits
 from sadd.workspace import registry
@@ -18,7 +19,7 @@ def choose(
 ) -> Flow[tuple[Answer, list[Edit]]]:
     """Ask until the answer is an option, or numbers that exist."""
     while True:
-        answer = yield from ask(run, "proposals", gate, without=without, edits=edits, reply=reply)
+        answer = yield from ask(run, AFTERWARDS, gate, without=without, edits=edits, reply=reply)
         if answer.choice != "numbers":
             return answer, list(edits) if answer.choice == "yes" else []
         if numbers := picked_numbers(answer.text, len(edits)):
@@ -45,6 +46,6 @@ def offer(run: Run, memory: Path, edits: Sequence[Edit]) -> Flow[list[str]]:
     return (yield from run.fact("proposals/apply", settle))
 
 
-def offer_proposals(run: Run, edits: Sequence[Edit]) -> Flow[None]:
+def offer_and_tell(run: Run, edits: Sequence[Edit]) -> Flow[None]:
     if results := (yield from offer(run, run.memory, edits)):
         yield from run.tell("proposals", "\n\n".join(results))

@@ -14,7 +14,7 @@ from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import went_stale
 from sadd.workflows.common.weakened import weakened_tests
 from sadd.workflows.steps import cast
-from sadd.workflows.steps.judging import answers, listed
+from sadd.workflows.steps.judging import criteria_rows, issue_rows
 from sadd.workflows.steps.state import REPORTS, Integration, StepsJob
 from sadd.workflows.steps.step import Step
 
@@ -43,8 +43,8 @@ def integrate(job: StepsJob) -> Flow[bool]:
             passed=not unmet,
             stale=stale,
             summary=findings.summary,
-            criteria=answers(CHECKLIST, findings),
-            findings=listed(findings.issues),
+            criteria=criteria_rows(CHECKLIST, findings),
+            findings=issue_rows(findings.issues),
         )
         yield from run.record("judgement", SCOPE, judgement)
         if not stale:
@@ -98,5 +98,5 @@ def plan_repair(job: StepsJob) -> Flow[bool]:
         risk="medium",
     )
     job.steps.append(Step(job.run, job.total + 1, repair))
-    job.tolerated.clear()
+    job.checks.tolerated.clear()
     return True

@@ -9,7 +9,6 @@ from sadd.engine.requests import Flow
 from sadd.replies.steps import Answered, Findings, Issue, Item, key_of
 from sadd.rules import scoring
 from sadd.workflows.common.agents import consult
-from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import went_stale
 from sadd.workflows.common.weakened import weakened_tests
 from sadd.workflows.steps import cast
@@ -35,7 +34,7 @@ def assess(job: StepsJob, step: Step) -> Flow[Attempt]:
     while True:
         step.activity = "checking"
         checks = yield from job.checks.measure(step.work.subject, step.scope)
-        broken = [check for check in newly_red(checks) if check.command not in job.tolerated]
+        broken = job.checks.blocking
         if broken and not step.plan.breaks_checks:
             issues = [Issue("High", f"The check `{check.command}` newly fails.") for check in broken]
             return Attempt(passed=False, issues=issues, broken=broken)
@@ -82,8 +81,8 @@ def decide(job: StepsJob, step: Step, findings: Findings, snapshot: str, *, stal
         score=attempt.score,
         stale=stale,
         summary=findings.summary,
-        criteria=answers(rubric.checklist, findings) + scores,
-        findings=listed(findings.issues),
+        criteria=criteria_rows(rubric.checklist, findings) + scores,
+        findings=issue_rows(findings.issues),
     )
     yield from run.record("judgement", step.scope, judgement)
     if not stale:
@@ -99,7 +98,7 @@ def decide(job: StepsJob, step: Step, findings: Findings, snapshot: str, *, stal
     return attempt
 
 
-def answers(checklist: Sequence[Item], findings: Answered) -> list[tuple[str, str, str]]:
+def criteria_rows(checklist: Sequence[Item], findings: Answered) -> list[tuple[str, str, str]]:
     given = {key_of(result.id): result for result in findings.checklist_results}
     results = ((item, given[key_of(item.id)]) for item in checklist)
     return [
@@ -107,7 +106,7 @@ def answers(checklist: Sequence[Item], findings: Answered) -> list[tuple[str, st
     ]
 
 
-def listed(issues: Sequence[Issue]) -> list[tuple[str, str]]:
+def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
     return [
         (issue.priority, " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion))))
         for issue in issues

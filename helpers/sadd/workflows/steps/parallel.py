@@ -1,14 +1,16 @@
 """`--parallel`: independent steps are built at the same time in one tree, and each is judged on its own files."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from sadd.engine.records import Moment
 from sadd.engine.requests import Flow, together
 from sadd.rules.places import covers, overlap
 from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.watching import look, went_stale
 from sadd.workflows.common.work import inspect
-from sadd.workflows.steps.building import begin, draft, implement, receive, settle
+from sadd.workflows.steps.building import begin, draft, heed_implementer, implement
 from sadd.workflows.steps.judging import decide, judge
 from sadd.workflows.steps.state import StepsJob
 from sadd.workflows.steps.step import Step
@@ -36,7 +38,27 @@ def _can_share(step: Step) -> bool:
     return bool(step.plan.files) and not step.plan.breaks_checks
 
 
-def build_together(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
+@dataclass
+class Batch:
+    """Steps that were built together, and that now go on one at a time."""
+
+    job: StepsJob
+    built: Moment
+    # The files that each had to share with another.
+    collided: dict[Step, list[str]]
+    steps: list[Step]
+
+    def catch_up(self, step: Step) -> Flow[None]:
+        """Bring a step to where it would be if it had been built alone."""
+        run = self.job.run
+        step.work.elsewhere += run.timeline.deltas(self.built, run.now)
+        if step in self.collided:
+            yield from implement(self.job, step, collided=self.collided[step])
+        elif not step.attempts:
+            yield from heed_implementer(self.job, step)
+
+
+def build_together(job: StepsJob, steps: Sequence[Step]) -> Flow[Batch]:
     run, scope = job.run, steps[0].scope
     yield from begin(job, steps)
     for step in steps:
@@ -45,23 +67,19 @@ def build_together(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
     yield from look(run, scope)
     collided = yield from _share_out(job, steps)
     built = run.now
-    judged = yield from _judge_together(job, [step for step in steps if step not in collided])
+    yield from _judge_together(job, [step for step in steps if step not in collided])
+    return Batch(job, built, collided, _most_urgent_first(job, steps))
 
-    # Passes are settled first, while the tree is still the one that their judges saw. Then come the steps whose
-    # files a red check names, since whichever step is next has to mend it.
+
+def _most_urgent_first(job: StepsJob, steps: Sequence[Step]) -> list[Step]:
+    """Passes, while the tree is still the one that their judges saw; then those whose files a red check names."""
     red = " ".join(f"{check.command} {check.result.output}" for check in newly_red(job.checks.latest))
 
     def urgency(step: Step) -> tuple[bool, bool]:
-        named = any(PurePosixPath(path).stem in red for path in step.work.paths)
-        return not (step in judged and step.attempts[-1].passed), not named
+        passed = any(attempt.passed for attempt in step.attempts)
+        return passed, any(PurePosixPath(path).stem in red for path in step.work.paths)
 
-    for step in sorted(steps, key=urgency):
-        step.work.elsewhere += run.timeline.deltas(built, run.now)
-        if step in collided:
-            yield from implement(job, step, collided=collided[step])
-        elif step not in judged:
-            yield from receive(job, step)
-        yield from settle(job, step, judged=step in judged)
+    return sorted(steps, key=urgency, reverse=True)
 
 
 def _share_out(job: StepsJob, steps: Sequence[Step]) -> Flow[dict[Step, list[str]]]:
@@ -84,8 +102,8 @@ def _share_out(job: StepsJob, steps: Sequence[Step]) -> Flow[dict[Step, list[str
     return collided
 
 
-def _judge_together(job: StepsJob, steps: Sequence[Step]) -> Flow[list[Step]]:
-    """Return the steps that got a verdict. Anything out of the ordinary is left to the usual path, in order."""
+def _judge_together(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
+    """Give each step its first attempt. Anything out of the ordinary is left to the usual path, in order."""
     run, ready = job.run, []
     for step in steps:
         if not step.handoff.value.is_request():
@@ -93,17 +111,14 @@ def _judge_together(job: StepsJob, steps: Sequence[Step]) -> Flow[list[Step]]:
             if not step.work.is_phantom:
                 ready.append(step)
     if not ready:
-        return []
+        return
     scope = ready[0].scope
     checks = yield from job.checks.measure(f"Steps {', '.join(str(step.number) for step in ready)}", scope)
-    if any(check.command not in job.tolerated for check in newly_red(checks)):
-        return []
+    if job.checks.blocking:
+        return
     verdicts, snapshot = (yield from together(*(judge(job, step, checks) for step in ready))), run.now.id
-    if (yield from went_stale(run, scope, [path for step in ready for path in step.work.paths], 1)):
-        return []
-    judged = []
+    if (yield from went_stale(run, scope, [path for step in ready for path in step.work.paths])):
+        return
     for step, findings in zip(ready, verdicts, strict=True):
         if not findings.is_request():
             step.attempts.append((yield from decide(job, step, findings, snapshot)))
-            judged.append(step)
-    return judged

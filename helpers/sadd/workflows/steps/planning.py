@@ -23,7 +23,7 @@ def plan(job: StepsJob) -> Flow[None]:
     agreed, _ = yield from both(_agree(job), job.checks.learn(job.checks.commands))
     job.name = yield from run.fact("plan/name", lambda: _prepare_reports(run, agreed.task_name))
     run.git_allowed = agreed.task_asks_for_git
-    yield from job.checks.learn(job.checks.commands)
+    yield from job.checks.learn(job.checks.commands)  # Now with those that the planner found.
 
 
 def _agree(job: StepsJob) -> Flow[Plan]:

@@ -50,8 +50,6 @@ class StepsJob(Job):
         self.signals: Counter[tuple[int, str]] = Counter()
         # Attempts made under each step number by steps that a conflict has since replaced.
         self.replaced_attempts: Counter[int] = Counter()
-        # Checks that a skipped step left red. The judge sees them, but they send no work back.
-        self.tolerated: set[str] = set()
         # The work of a step that a conflict halted, which its replacement takes over.
         self.inherited: Work | None = None
         self.integration: Integration | None = None

@@ -32,7 +32,7 @@ class Attempt:
 
 
 class Step:
-    # Each is set before anything reads it: by `begin`, `specify` and `implement`.
+    # Each is set before anything reads it: by `begin` and `draft`.
     work: Work
     rubric: Report[Rubric]
     handoff: Report[Handoff]
