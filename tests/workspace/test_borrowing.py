@@ -14,6 +14,7 @@ from stage.shop import shell
 SETTLE = "git ls-files -z | xargs -0 touch -hcd 2001-01-01; git update-index -q --refresh || :"
 COMMIT = f"git add -A 2>&1; git commit -qm more; {SETTLE}"
 CONFLICT = "git checkout -qb o; echo o>d/a; git commit -qam o; git checkout -q main; echo m>d/a; git commit -qam m"
+FILTERED = f"echo 'f filter=NAME' > .gitattributes; git config filter.NAME.clean 'tr a-z A-Z'; echo a > f; {COMMIT}"
 # What is done to the repository, and whether there is still anything to borrow from it.
 STATES = {
     "loose": (":", True),
@@ -23,8 +24,11 @@ STATES = {
         f"git config core.autocrlf true; printf 'a\\r\\nb\\n' > crlf; {COMMIT}; git config core.autocrlf false",
         True,
     ),
-    "a filter that keeps the size": (
-        f"echo 'low filter=up' > .gitattributes; git config filter.up.clean 'tr a-z A-Z'; echo abc > low; {COMMIT}",
+    "a filter that keeps the size": (FILTERED.replace("NAME", "lfs"), True),
+    "a filter, under a dropped attribute": (FILTERED.replace("NAME", "up") + "; git rm -q .gitattributes", False),
+    "an ident that was committed expanded": (
+        f"printf '$Id: %040d $' 0 > i; {COMMIT}; echo 'i ident' > .gitattributes; rm i; git checkout -q i;"
+        "sleep 1; git update-index -q --refresh || :",
         True,
     ),
     "an encoding that keeps the size": (

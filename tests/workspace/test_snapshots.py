@@ -1,13 +1,17 @@
 import os
 import random
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+from filelock import FileLock, Timeout
 
 from playing import sadd, tree
+from sadd import plugin
 from sadd.errors import SaddError
-from sadd.workspace import borrowing, snapshots, survey
+from sadd.workspace import borrowing, capture, snapshots, survey
 from sadd.workspace.restore import revert
 from sadd.workspace.snapshots import Store
 from stage.shop import shell
@@ -74,6 +78,69 @@ def test_exact_bytes_are_kept_and_the_repository_is_untouched(repo):
     assert (tree(repo / ".git"), (repo / ".gitignore").read_bytes()) == (own, ignore)
     assert not {"filtered", "monitored"} & set(os.listdir(repo))
     assert "ai-pir" not in shell(repo, "git status --short")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git sparse-checkout set --no-cone /s/; mkdir s",
+        "git init -q s; (cd s; git commit -qm i --allow-empty); git add s 2>&1; rm -rf s/.git",
+    ],
+    ids=["rules left out of a sparse checkout", "a submodule that is not checked out"],
+)
+def test_an_ignored_file_stays_out(repo, script):
+    shell(repo, f"{script}; echo secret > s/a.env; echo x > s/a.py")
+    store = Store(repo)
+    assert list(store.objects.entries(store.take().tree, ["s"])) == ["s/a.py"]
+
+
+def test_a_nested_repository_that_git_refuses_is_read_as_a_folder(repo):
+    shell(repo, "git worktree add -q w -b w; git add w 2>&1; rm -rf .git/worktrees")
+    store = Store(repo)
+    assert "w/cart.py" in store.objects.entries(store.take().tree)
+
+
+def test_a_name_that_git_refuses_is_no_change(repo):
+    store = Store(repo)
+    before = store.take()
+    shell(repo, "mkdir -p u/.GIT; echo x > u/.GIT/a")
+    assert store.changes_since(before) == store.changes(before, store.take()) == []
+
+
+def test_a_file_that_is_away_while_git_reads_it_comes_back(repo, monkeypatch):
+    store, stage = Store(repo), capture.stage
+    with monkeypatch.context() as racing:
+        racing.setattr(capture, "stage", lambda *given: (stage(*given), (repo / "cart.py").unlink()))
+        assert "cart.py" not in store.objects.entries(store.take().tree)
+    (repo / "cart.py").write_text("back")
+    assert "cart.py" in store.objects.entries(store.take().tree)
+
+
+def test_private_files_and_folders_come_back_private_under_any_umask(repo):
+    shell(repo, "mkdir -m 750 d; umask 077; echo k > key; mkdir d/e; echo t > d/e/t")
+    shell(repo, f"umask 077; '{plugin.LAUNCHER}' snapshot")
+    store = Store(repo)
+    before = store.take("run")
+    shell(repo, "rm -r key d")
+    assert revert(store, store.changes(before, store.take("run")), before) == []
+    assert [(repo / name).stat().st_mode & 0o777 for name in ("key", "d", "d/e", "d/e/t")] == [
+        0o600,
+        0o750,
+        0o700,
+        0o600,
+    ]
+
+
+def test_git_holds_the_lock_after_sadd_has_let_go(repo):
+    store, lock = Store(repo), FileLock(repo / ".ai-pir-runs/store.lock", timeout=0)
+    store.take()
+    with store.objects.locked(Path(lock.lock_file)):
+        orphan = store.objects.writer.line("-c", "alias.linger=!sleep 60 >/dev/null 2>&1 & echo $!", "linger")
+    try:
+        with pytest.raises(Timeout):
+            lock.acquire()
+    finally:
+        os.kill(int(orphan), signal.SIGKILL)
 
 
 def test_a_large_file_is_fingerprinted_and_not_stored(repo, monkeypatch):

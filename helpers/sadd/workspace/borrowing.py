@@ -12,7 +12,7 @@ from sadd.workspace.objects import LARGEST_STORED, Objects, is_backdated
 # Below this, copying every file takes no longer.
 FEWEST_FILES = 500
 # These conversions can change a file's bytes and keep its size.
-_CONVERTED = ":(exclude,attr:!filter !working-tree-encoding)"
+_CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)"
 
 
 def borrow(objects: Objects) -> bool:
@@ -46,6 +46,7 @@ def audit(objects: Objects, index: git_index.Index) -> set[bytes]:
         blobs, now = _listed([entry[3] for entry in index.entries]), time.time()
         measured = pool.submit(objects.git, "cat-file", "--buffer", "--batch-check=%(objectsize)", stdin=blobs)
         converted = pool.submit(Git(objects.root).with_index(objects.index), "ls-files", "-z", "--", _CONVERTED)
+        filters = pool.submit(Git(objects.root), "config", "--name-only", "--get-regexp", r"^filter\.", allow=[1])
         # Trees are written without the borrowed objects in sight, and would otherwise all be written afresh.
         pack = ("pack-objects", "--quiet", "--window=0", "--non-empty", str(objects.folder / "objects/pack/pack"))
         trees = pool.submit(objects.git, *pack, stdin=_listed(index.trees))
@@ -60,6 +61,9 @@ def audit(objects: Objects, index: git_index.Index) -> set[bytes]:
         ]
         expected = b"%d\n" * len(sizes) % tuple(sizes)
     trees.result()
+    # A filter may have had any file under an attribute that has since gone. What LFS stores has another size.
+    if any(not key.startswith(b"filter.lfs.") for key in filters.result().splitlines()):
+        return set(index.names)
     doubtful = set(split_nul(converted.result()))
     if measured.result() != expected:
         pairs = zip(index.names, expected.splitlines(), measured.result().splitlines(), strict=True)

@@ -31,6 +31,7 @@ def capture(objects: Objects, *, restorable: bool = False) -> Survey:
         for first in range(0, len(unread), _PACK):
             batch = join_nul(unread[first : first + _PACK])
             objects.writer(*packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
+        survey.doubt_what_moved()
         memo.tree = objects.writer.line("write-tree", "--missing-ok")
     files.write(objects.memo, msgspec.msgpack.encode(memo))
     return survey

@@ -28,8 +28,12 @@ def read_text(path: Path, missing: str | None = None) -> str:
 
 
 @cache
-def usual_mode(*, executable: bool) -> int:
+def umask() -> int:
     os.umask(mask := os.umask(0o077))
+    return mask
+
+
+def usual_mode(mask: int, *, executable: bool) -> int:
     return (0o777 if executable else 0o666) & ~mask
 
 

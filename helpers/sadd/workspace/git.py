@@ -16,7 +16,7 @@ _INHERITED = (
     *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
 )
 # Without the padding, glibc shrinks and regrows the heap for each file that git compresses, which doubles the time.
-_SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "MALLOC_TOP_PAD_": "4000000"}
+_SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "MALLOC_TOP_PAD_": "4000000"}
 _QUIET = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 
 
@@ -24,6 +24,8 @@ _QUIET = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 class Git:
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
+    # Open files that git inherits.
+    holds: tuple[int, ...] = ()
 
     def __call__(self, *args: str | bytes, stdin: bytes = b"", allow: Collection[int] = ()) -> bytes:
         """`allow` lists the exit codes that are answers, and not failures."""
@@ -40,6 +42,7 @@ class Git:
                     stdin=given,
                     stdout=output,
                     stderr=subprocess.PIPE,
+                    pass_fds=self.holds,
                     check=False,
                 )
             except FileNotFoundError:

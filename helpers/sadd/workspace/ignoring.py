@@ -20,16 +20,27 @@ def in_repository(git: Git, unindexed: Git) -> Sorted:
     tops = set(split_nul(git("ls-files", "-z", "--others", "--killed", "--directory", f"--exclude={RUNS}")))
     ignored = matching(git, tops)
     kept = sorted(tops.difference(ignored))
-    untracked = [top for top in kept if not top.endswith(b"/")]
-    folders = [b":(literal)" + top for top in kept if top.endswith(b"/")]
+    found, hidden = in_folders(unindexed, [top for top in kept if top.endswith(b"/")])
+    return [top for top in kept if not top.endswith(b"/")] + found, sorted(ignored + hidden)
+
+
+def by_indexed_rules(git: Git, untracked: list[bytes], ignored: list[bytes]) -> Sorted:
+    """Sort again. A sparse checkout can leave a .gitignore in the index alone, where only this walk finds it."""
+    others = split_nul(git("ls-files", "-z", "--others", "--exclude-standard", f"--exclude={RUNS}"))
+    return others, sorted({*untracked, *ignored}.difference(others))
+
+
+def in_folders(unindexed: Git, folders: Sequence[bytes]) -> Sorted:
+    """Folders in which nothing is tracked."""
+    untracked, ignored = [], []
     for first in range(0, len(folders), _FOLDERS_PER_WALK):
-        found, hidden = _walk(unindexed, folders[first : first + _FOLDERS_PER_WALK])
+        found, hidden = _walk(unindexed, [b":(literal)" + it for it in folders[first : first + _FOLDERS_PER_WALK]])
         untracked += found
         ignored += hidden
-    return untracked, sorted(ignored)
+    return untracked, ignored
 
 
-def in_folder(unindexed: Git) -> Sorted:
+def without_repository(unindexed: Git) -> Sorted:
     return _walk(unindexed, [f":(exclude){RUNS}".encode()])
 
 

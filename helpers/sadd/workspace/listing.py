@@ -14,6 +14,7 @@ from sadd.workspace.names import name_of
 from sadd.workspace.project import RUNS
 
 _SUBMODULE = b"160000 "
+_RULES = b".gitignore"
 _OWN = f"\t{RUNS}/".encode()
 
 
@@ -26,30 +27,56 @@ class Listing:
 
 def list_tree(folder: Path, stand_in: Path) -> Listing:
     """`stand_in` is a git directory that lets git walk a folder which has none."""
-    git = git_for(folder, stand_in)
-    unindexed = git.with_index(stand_in / "no-index")
-    if is_repository(folder):
-        with ThreadPoolExecutor() as pool:
-            others, refs = pool.submit(ignoring.in_repository, git, unindexed), pool.submit(_refs, git)
-            staged = git("ls-files", "-z", "--stage")
-            names, submodules = _read_staged(staged)
-        (untracked, ignored), (head, stash) = others.result(), refs.result()
-        listing = Listing(names + untracked, ignored, GitState(head, f"{zlib.crc32(staged):08x}", stash))
-    else:
-        (untracked, ignored), submodules = ignoring.in_folder(unindexed), set()
-        listing = Listing([*untracked], ignored, GitState())
+    return _list_repository(folder, stand_in) if is_repository(folder) else _list_folder(folder, stand_in)
 
-    for prefix in sorted(submodules.union(name for name in untracked if name[-1:] == b"/")):
+
+def _list_folder(folder: Path, stand_in: Path) -> Listing:
+    untracked, ignored = ignoring.without_repository(_unindexed(_standing_in(folder, stand_in), stand_in))
+    return _with_nested(Listing(untracked, ignored, GitState()), untracked, folder, stand_in)
+
+
+def _list_repository(folder: Path, stand_in: Path) -> Listing:
+    git = Git(folder)
+    unindexed = _unindexed(git, stand_in)
+    with ThreadPoolExecutor() as pool:
+        others, refs = pool.submit(ignoring.in_repository, git, unindexed), pool.submit(_refs, git)
+        staged = git("ls-files", "-z", "--stage")
+        names, submodules = _read_staged(staged)
+        rules = [name for name in names if name.endswith(_RULES)] if _RULES in staged else []
+    (untracked, ignored), (head, stash) = others.result(), refs.result()
+    if not all(os.path.lexists(folder / os.fsdecode(name)) for name in rules):
+        untracked, ignored = ignoring.by_indexed_rules(git, untracked, ignored)
+    # A submodule that is not checked out is a folder like any other, under this repository's rules.
+    plain = [prefix for prefix in sorted(submodules) if not is_repository(folder / os.fsdecode(prefix))]
+    found, hidden = ignoring.in_folders(unindexed, plain)
+    untracked += [*found, *sorted(submodules.difference(plain))]
+    listing = Listing(names + untracked, ignored + hidden, GitState(head, f"{zlib.crc32(staged):08x}", stash))
+    return _with_nested(listing, untracked, folder, stand_in)
+
+
+def _with_nested(listing: Listing, untracked: list[bytes], folder: Path, stand_in: Path) -> Listing:
+    for prefix in sorted(name for name in untracked if name[-1:] == b"/"):
         inner = folder / os.fsdecode(prefix)
         if inner.is_dir() and not inner.is_symlink():
-            inside = list_tree(inner, stand_in)
+            try:
+                inside = list_tree(inner, stand_in)
+            except SaddError:  # Git refuses it: someone else owns it, or its git directory has gone.
+                inside = _list_folder(inner, stand_in)
             listing.names += [prefix + name for name in inside.names]
             listing.ignored += [prefix + name for name in inside.ignored]
     return listing
 
 
 def git_for(folder: Path, stand_in: Path) -> Git:
-    return Git(folder, {} if is_repository(folder) else {"GIT_DIR": str(stand_in), "GIT_WORK_TREE": str(folder)})
+    return Git(folder) if is_repository(folder) else _standing_in(folder, stand_in)
+
+
+def _standing_in(folder: Path, stand_in: Path) -> Git:
+    return Git(folder, {"GIT_DIR": str(stand_in), "GIT_WORK_TREE": str(folder)})
+
+
+def _unindexed(git: Git, stand_in: Path) -> Git:
+    return git.with_index(stand_in / "no-index")
 
 
 def _read_staged(staged: bytes) -> tuple[list[bytes], set[bytes]]:

@@ -1,5 +1,6 @@
 """The private git object store that holds the bytes of every snapshot."""
 
+import fcntl
 import io
 import os
 import shutil
@@ -7,6 +8,7 @@ import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from sadd.errors import SaddError
@@ -42,6 +44,18 @@ class Objects:
         # Relative, since a colon in the project's path would split it.
         alternates = str(self.borrowed.relative_to(root))
         self.git = Git(root, {**self.writer.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES": alternates})
+
+    @contextmanager
+    def locked(self, lock: Path) -> Iterator[None]:
+        """Git holds the lock too, since it runs on for a while if sadd is killed."""
+        idle = self.git, self.writer
+        with lock.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            self.git, self.writer = (replace(git, holds=(file.fileno(),)) for git in idle)
+            try:
+                yield
+            finally:
+                self.git, self.writer = idle
 
     def create(self) -> None:
         """Make the store, or reset one whose settings are not ours: a copied folder could name programs to run."""

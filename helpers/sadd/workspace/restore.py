@@ -1,13 +1,14 @@
 """Putting files back as a snapshot had them."""
 
 import os
+import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from sadd.workspace import files
 from sadd.workspace.changes import Change
-from sadd.workspace.names import on_disk
+from sadd.workspace.names import lineage, on_disk
 from sadd.workspace.objects import FINGERPRINT
 from sadd.workspace.snapshots import Snapshot, Store
 
@@ -28,14 +29,25 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
         path = on_disk(store.root, change.path)
         if content.startswith(FINGERPRINT) or not _make_room(path):
             blocked.append(change.path)
-        elif change.old.startswith("120000"):
-            path.parent.mkdir(parents=True, exist_ok=True)
+            continue
+        for folder in reversed(list(lineage(change.path))[1:]):
+            _make_folder(on_disk(store.root, folder), _mode(before, folder, executable=True))
+        if change.old.startswith("120000"):
             path.unlink(missing_ok=True)
             path.symlink_to(os.fsdecode(content))
         else:
-            usual = files.usual_mode(executable=change.old.startswith("100755"))
-            files.write(path, content, before.modes.get(change.path, usual))
+            files.write(path, content, _mode(before, change.path, executable=change.old.startswith("100755")))
     return blocked
+
+
+def _mode(snapshot: Snapshot, path: str, *, executable: bool) -> int:
+    return snapshot.modes.get(path, files.usual_mode(snapshot.umask, executable=executable))
+
+
+def _make_folder(path: Path, mode: int) -> None:
+    if not path.is_dir():
+        path.mkdir()
+        path.chmod(mode | stat.S_IRWXU)  # Its files have yet to be written.
 
 
 def _make_room(path: Path) -> bool:

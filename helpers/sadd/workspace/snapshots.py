@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
 from msgspec import Struct
 
 from sadd.errors import SaddError
@@ -33,8 +32,10 @@ class Snapshot(Struct):
     taken_ns: int
     git: GitState
     ignored: list[str]
+    # The files and folders whose permissions are not what `umask` gives.
     modes: dict[str, int]
     fingerprinted: list[str]
+    umask: int = msgspec.field(default_factory=files.umask)
     format: int = FORMAT
 
 
@@ -45,17 +46,19 @@ class Store:
         self.objects = Objects(root, self.folder)
 
     def take(self, owner: str = LOOSE) -> Snapshot:
-        """Record the tree for a run, or for a script."""
+        """Record the tree for a run, or for a script. Only a run's is ever restored, so only it needs every mode."""
         with self._lock():
             survey = capture(self.objects, restorable=owner != LOOSE)
             memo, listing = survey.memo, survey.listing
+            modes = memo.modes if owner == LOOSE else memo.modes | survey.folder_modes()
             snapshot = Snapshot(
                 id=f"{time.time_ns() // 1000:013x}-{memo.tree[:7]}",
                 tree=memo.tree,
                 taken_ns=self._tally().st_mtime_ns,
                 git=listing.git,
                 ignored=_ignored(listing),
-                modes={name_of(name): mode for name, mode in memo.modes.items()},
+                modes={name_of(name): mode for name, mode in modes.items()},
+                umask=memo.umask,
                 fingerprinted=[name_of(name) for name in memo.fingerprints],
             )
             files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
@@ -120,7 +123,7 @@ class Store:
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
-        with FileLock(project.runs_folder(self.root) / "store.lock"):
+        with self.objects.locked(project.runs_folder(self.root) / "store.lock"):
             self.objects.create()
             yield
 

@@ -15,7 +15,9 @@ from msgspec import Struct
 
 from sadd.errors import SaddError
 from sadd.workspace import borrowing, files, git_index
+from sadd.workspace.files import usual_mode
 from sadd.workspace.listing import list_tree
+from sadd.workspace.names import bytes_of, lineage, name_of
 from sadd.workspace.objects import FINGERPRINT, LARGEST_STORED, Objects, file_mode, is_backdated
 
 
@@ -25,12 +27,14 @@ class Memo(Struct):
     # Empty while the index has changes that no tree has been written for.
     tree: str = ""
     names: bytes = b""
-    # Listed, but not in the index: deleted, a folder, or behind a symlink.
+    # Listed, but not in the index: deleted, a folder, behind a symlink, or under a name that git refuses.
     absent: set[bytes] = set()
     # To be read again, whatever git thinks of them.
     doubtful: set[bytes] = set()
     # Git keeps only the executable bit, and a restored secret must not become readable.
     modes: dict[bytes, int] = {}
+    # Only those that differ from what this umask gives are listed.
+    umask: int = msgspec.field(default_factory=files.umask)
     # A borrowed index leaves them unknown, until a snapshot is taken that may have to be restored.
     has_modes: bool = True
     fingerprints: dict[bytes, tuple[str, str]] = {}
@@ -74,7 +78,8 @@ class Survey:
             return bool(folder) and (is_linked(folder.rpartition(b"/")[0]) or os.path.islink(top + folder))
 
         for name in suspects:
-            info = None if is_linked(name.rpartition(b"/")[0]) else _lstat(top + name)
+            refused = is_linked(name.rpartition(b"/")[0]) or b"/.git/" in b"/%b/" % name.lower()
+            info = None if refused else _lstat(top + name)
             if info is None:
                 memo.absent.add(name)
                 if name not in was_absent:
@@ -92,6 +97,24 @@ class Survey:
                 if is_backdated(info.st_ctime, info.st_mtime, time.time()):
                     memo.doubtful.add(name)
 
+    def doubt_what_moved(self) -> None:
+        """Call it once git has read the files. One that was away just then has left the index unannounced."""
+        for name, before in self.unread.items():
+            now = _lstat(self.top + name)
+            if now is None or (now.st_ino, now.st_ctime_ns) != (before.st_ino, before.st_ctime_ns):
+                self.memo.doubtful.add(name)
+
+    def folder_modes(self) -> dict[bytes, int]:
+        """The unusual ones. They are read afresh each time, since git does not watch them."""
+        parents = {name.rpartition(b"/")[0] for name in self.listing.names}
+        modes, usual = {}, usual_mode(self.memo.umask, executable=True)
+        for folder in {bytes_of(above) for parent in parents for above in lineage(name_of(parent))}:
+            with suppress(OSError):
+                info = os.lstat(self.top + folder)
+                if stat.S_ISDIR(info.st_mode) and stat.S_IMODE(info.st_mode) != usual:
+                    modes[folder] = stat.S_IMODE(info.st_mode)
+        return modes
+
     def learn_modes(self) -> None:
         for name in self.listing.names:
             if (info := _lstat(self.top + name)) and stat.S_ISREG(info.st_mode):
@@ -99,7 +122,7 @@ class Survey:
         self.memo.has_modes = True
 
     def _note_mode(self, name: bytes, info: os.stat_result) -> None:
-        if stat.S_IMODE(info.st_mode) != files.usual_mode(executable=bool(info.st_mode & stat.S_IXUSR)):
+        if stat.S_IMODE(info.st_mode) != usual_mode(self.memo.umask, executable=bool(info.st_mode & stat.S_IXUSR)):
             self.memo.modes[name] = stat.S_IMODE(info.st_mode)
 
     def _fingerprint(self, path: bytes, info: os.stat_result, known: tuple[str, str] | None) -> tuple[str, str]:
