@@ -152,8 +152,8 @@ def test_an_edit_in_the_same_second_that_keeps_size_and_mtime_is_seen(repo, monk
 @pytest.mark.parametrize("flags", [":", "git update-index --skip-worktree n nnnnnnnn"])
 def test_the_index_is_read_as_git_reads_it(repo, flags):
     shell(repo, f"for n in $(seq 17); do name=n$name; seq $n > $name; done; mkdir d; echo > d/設計; {COMMIT}; {flags}")
-    index, git = git_index.read((repo / ".git/index").read_bytes()), Git(repo)
-    read = [(name, entry[3].hex(), entry[2]) for name, entry in zip(index.names, index.entries, strict=True)]
+    index, git = git_index.Index((repo / ".git/index").read_bytes()), Git(repo)
+    read = list(zip(index.names, index.objects.hex(" ", 20).split(), index.sizes, strict=True))
     listed = [record.split() for record in split_nul(git("ls-tree", "-r", "-l", "-z", "HEAD"))]
     assert read == [(name, blob.decode(), int(size)) for _, _, blob, size, name in listed]
     if flags == ":":

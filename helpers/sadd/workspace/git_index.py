@@ -2,42 +2,53 @@
 
 import re
 import struct
-from dataclasses import dataclass
 
 _HEADER = struct.Struct(">4sII")
 _EXTENSION = struct.Struct(">4sI")
-_ENTRY = struct.Struct(">I4xI24xI20sH")
-_EXTENDED = 0x4000
-# The bits above the name's length mark a conflict, or a file that git has been told not to look at.
-LONGEST_NAME = 0xFFF
+# Where each field starts in the fixed part of an entry.
+_CTIME, _MTIME, _SIZE, _OBJECT, _FLAGS, _FIXED = 0, 8, 36, 40, 60, 62
 _CACHED_TREE = rb"(?s)[^\0]*\0(?:-1 \d+\n|\d+ \d+\n(.{20}))"
 
 
-@dataclass
+def version_and_count(header: bytes) -> tuple[int, int]:
+    return _HEADER.unpack_from(header)[1:]
+
+
 class Index:
-    names: list[bytes]
-    # For each name: ctime and mtime in seconds, size, object and flags.
-    entries: list[tuple[int, int, int, bytes, int]]
-    # The tree of each folder, the root's first. Empty where git has yet to write it.
-    trees: list[bytes]
+    """Version 2 or 3, read by column: an object for each field of each entry would take twice as long."""
+
+    def __init__(self, data: bytes) -> None:
+        self.names, fixed, at = [], bytearray(), _HEADER.size
+        for _ in range(version_and_count(data)[1]):
+            flags = data[at + _FLAGS]
+            start = at + (_FIXED + 2 if flags & 0x40 else _FIXED)
+            end = data.index(0, start)
+            fixed += data[at : at + _FIXED]
+            self.names.append(data[start:end])
+            at += (end - at + 8) & ~7
+        self._fixed = fixed
+        self.ctimes, self.mtimes, self.sizes = map(self._numbers, (_CTIME, _MTIME, _SIZE))
+        # Twenty bytes for each name.
+        self.objects = bytes(self._column(_OBJECT, 20))
+        # For each name, not 0 if it is in conflict, only announced, or one that git has been told not to look at.
+        self.marks = fixed[_FLAGS::_FIXED].translate(bytes(byte >> 4 for byte in range(256)))
+        # The tree of each folder, the root's first. Empty where git has yet to write it.
+        self.trees: list[bytes] = re.findall(_CACHED_TREE, _extensions(data, at).get(b"TREE", b"")) or [b""]
+
+    def _column(self, start: int, width: int) -> bytearray:
+        column = bytearray(width * len(self.names))
+        for offset in range(width):
+            column[offset::width] = self._fixed[start + offset :: _FIXED]
+        return column
+
+    def _numbers(self, start: int) -> tuple[int, ...]:
+        return struct.unpack(f">{len(self.names)}I", self._column(start, 4))
 
 
-def version_and_count(data: bytes) -> tuple[int, int]:
-    return _HEADER.unpack_from(data)[1:]
-
-
-def read(data: bytes) -> Index:
-    """Version 2 or 3."""
-    names, entries, at = [], [], _HEADER.size
-    for _ in range(version_and_count(data)[1]):
-        entries.append(entry := _ENTRY.unpack_from(data, at))
-        start = at + (64 if entry[4] & _EXTENDED else 62)
-        end = start + (entry[4] & LONGEST_NAME)
-        names.append(data[start:end])
-        at += (end - at + 8) & ~7
-    extensions = {}
+def _extensions(data: bytes, at: int) -> dict[bytes, bytes]:
+    found = {}
     while at < len(data) - 20:
         name, size = _EXTENSION.unpack_from(data, at)
         at += _EXTENSION.size + size
-        extensions[name] = data[at - size : at]
-    return Index(names, entries, re.findall(_CACHED_TREE, extensions.get(b"TREE", b"")) or [b""])
+        found[name] = data[at - size : at]
+    return found

@@ -48,7 +48,7 @@ class Survey:
         self.top = os.fsencode(objects.root) + b"/"
         with ThreadPoolExecutor() as pool:
             listed = pool.submit(list_tree, objects.root, objects.folder)
-            index = git_index.read(objects.index.read_bytes()) if borrowed else None
+            index = git_index.Index(objects.index.read_bytes()) if borrowed else None
             touched = pool.submit(objects.touched)
             if index:
                 memo.doubtful = borrowing.audit(objects, index)
@@ -146,7 +146,7 @@ def remembered(objects: Objects) -> Memo | None:
 def first_survey(objects: Objects) -> Survey:
     objects.forget()
     # The repository may be on another disk, or have a kind of index that only it can read. Then every file is copied.
-    with suppress(SaddError, OSError, struct.error):
+    with suppress(SaddError, OSError, ValueError, IndexError, struct.error):
         if borrowing.borrow(objects):
             return Survey(objects, Memo(has_modes=False), borrowed=True)
     objects.forget()
