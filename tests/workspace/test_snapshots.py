@@ -166,6 +166,7 @@ def test_the_store_does_not_grow_without_bound(repo, monkeypatch):
         (repo / "cart.py").write_bytes(os.urandom(100_000))
         taken.append(store.take())
     assert sum(path.stat().st_size for path in store.folder.glob("objects/*/*")) < 900_000
+    assert len(list(store.folder.glob("sharedindex.*"))) == 1
     assert len(store.changes(store.load(taken[-3].id), taken[-1])) == 1
     assert b"def total" in store.objects.contents([store.objects.entries(pinned.tree)["cart.py"]])[0]
     with pytest.raises(SaddError, match="is not in"):

@@ -14,6 +14,8 @@ from sadd.workspace.objects import Objects, file_mode, stage
 from sadd.workspace.survey import Survey, first_survey, remembered
 
 _PACK = 5000
+# Once it is split, the index is no longer written whole for each change.
+_READ = ("-c", "core.splitIndex=true", "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 
 
 def capture(objects: Objects, *, restorable: bool = False) -> Survey:
@@ -30,7 +32,7 @@ def capture(objects: Objects, *, restorable: bool = False) -> Survey:
         packed = ("-c", "core.bigFileThreshold=1") if len(unread) > 200 else ()
         for first in range(0, len(unread), _PACK):
             batch = join_nul(unread[first : first + _PACK])
-            objects.writer(*packed, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=batch)
+            objects.writer(*packed, *_READ, stdin=batch)
         survey.doubt_what_moved()
         memo.tree = objects.writer.line("write-tree", "--missing-ok")
     files.write(objects.memo, msgspec.msgpack.encode(memo))

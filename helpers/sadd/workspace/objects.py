@@ -28,6 +28,8 @@ _CONFIG = """\
     quotePath = false
 [gc]
     auto = 0
+[splitIndex]
+    sharedIndexExpire = now
 """
 LARGEST_STORED = 50_000_000
 FINGERPRINT = b"sadd: not stored, only fingerprinted: "
