@@ -38,6 +38,8 @@ STATES = {
     "assumed unchanged": ("git update-index --assume-unchanged d/a; echo x >> d/a", True),
     "skip-worktree": ("git update-index --skip-worktree d/a; echo x >> d/a", True),
     "intent to add": ("echo n > new; git add -N new", True),
+    "edited in the second that it was added": ("echo a > r; git add r; echo b > r", True),
+    "an index with no checksum": ("echo n > new; git -c index.skipHash=true add new; echo x >> d/a", True),
     "a conflict": (f"{CONFLICT}; git merge o || :", True),
     "no file modes": (f"git config core.fileMode false; chmod +x d/a; {SETTLE}", True),
     "a private file": (f"chmod 600 d/a; {SETTLE}", True),
@@ -82,6 +84,11 @@ def test_a_borrowed_snapshot_equals_a_copied_one(large, monkeypatch, state):
     assert is_copied(store, "checkout.py") != borrows
     entries = store.objects.entries(borrowed.tree)
     contents = store.objects.contents(list(entries.values()))
+    assert store.changes_since(borrowed) == []
+    original = (large / "checkout.py").read_bytes()
+    (large / "checkout.py").write_bytes(b"edited")
+    assert [change.path for change in store.changes(borrowed, store.take("run"))] == ["checkout.py"]
+    (large / "checkout.py").write_bytes(original)
 
     shutil.rmtree(store.folder)
     monkeypatch.setattr(borrowing, "FEWEST_FILES", 1000)

@@ -48,6 +48,14 @@ def _link(source: Path, target: Path) -> None:
             os.link(f"{source}/{name}", f"{target}/{name}")
 
 
+def split_index(objects: Objects, index: git_index.Index) -> None:
+    """Make the copy the shared part of a split index, so that not even the first change rewrites it."""
+    if any(index.checksum):  # With index.skipHash it has none to be known by.
+        shared = objects.index.rename(objects.folder / f"sharedindex.{index.checksum.hex()}")
+        objects.index.write_bytes(index.split())
+        shutil.copystat(shared, objects.index)
+
+
 def audit(objects: Objects, index: git_index.Index) -> set[bytes]:
     """The names in the borrowed index whose object may not be the file's exact bytes."""
     repository, now = Git(objects.root).with_index(objects.index), time.time()

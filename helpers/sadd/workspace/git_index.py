@@ -1,12 +1,14 @@
-"""What only a git index file can tell: the size and times of each file when git hashed it. See gitformat-index(5)."""
+"""Git's index file, since no command gives the size that a file had when it was hashed. See gitformat-index(5)."""
 
+import hashlib
 import re
 import struct
 
 _HEADER = struct.Struct(">4sII")
 _EXTENSION = struct.Struct(">4sI")
 # Where each field starts in the fixed part of an entry.
-_CTIME, _MTIME, _SIZE, _OBJECT, _FLAGS, _FIXED = 0, 8, 36, 40, 60, 62
+_CTIME, _MTIME, _MODE, _SIZE, _OBJECT, _FLAGS, _FIXED = 0, 8, 24, 36, 40, 60, 62
+_EMPTY_BITMAP = struct.pack(">IIQI", 0, 1, 0, 0)
 _CACHED_TREE = rb"(?s)[^\0]*\0(?:-1 \d+\n|\d+ \d+\n(.{20}))"
 
 
@@ -33,7 +35,22 @@ class Index:
         # For each name, not 0 if it is in conflict, only announced, or one that git has been told not to look at.
         self.marks = fixed[_FLAGS::_FIXED].translate(bytes(byte >> 4 for byte in range(256)))
         # The tree of each folder, the root's first. Empty where git has yet to write it.
-        self.trees: list[bytes] = re.findall(_CACHED_TREE, _extensions(data, at).get(b"TREE", b"")) or [b""]
+        self._cached_trees = _extensions(data, at).get(b"TREE", b"")
+        self.trees: list[bytes] = re.findall(_CACHED_TREE, self._cached_trees) or [b""]
+        self.checksum = data[-20:]
+
+    def split(self) -> bytes:
+        """A split index that adds nothing to this one, which git then looks for as `sharedindex.<checksum>`."""
+        parts = {b"link": self.checksum + _EMPTY_BITMAP * 2, b"TREE": self._cached_trees}
+        data = _HEADER.pack(b"DIRC", 2, 0)
+        data += b"".join(_EXTENSION.pack(name, len(part)) + part for name, part in parts.items() if part)
+        return data + hashlib.sha1(data, usedforsecurity=False).digest()
+
+    def indexed(self) -> tuple[list[bytes], list[bytes]] | None:
+        """The names, and those of submodules. None if any is marked, since it may stand for a whole sparse folder."""
+        if self.marks.strip(b"\0"):
+            return None
+        return self.names, [self.names[it.start()] for it in re.finditer(b"\xe0", self._fixed[_MODE + 2 :: _FIXED])]
 
     def _column(self, start: int, width: int) -> bytearray:
         column = bytearray(width * len(self.names))

@@ -5,6 +5,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from sadd.errors import SaddError
 from sadd.workspace import files, project
 from sadd.workspace.capture import capture, glance
 from sadd.workspace.changes import Change, GitState
+from sadd.workspace.git_state import git_state
 from sadd.workspace.listing import Listing
 from sadd.workspace.names import name_of, on_disk, within
 from sadd.workspace.objects import Objects
@@ -46,8 +48,9 @@ class Store:
         self.objects = Objects(root, self.folder)
 
     def take(self, owner: str = LOOSE) -> Snapshot:
-        """Record the tree for a run, or for a script. Only a run's is ever restored, so only it needs every mode."""
-        with self._lock():
+        """Record the tree for a run, or for a script. Only a run's needs git's state, and every mode for an undo."""
+        with self._lock(), ThreadPoolExecutor() as pool:
+            git = pool.submit(GitState) if owner == LOOSE else pool.submit(git_state, self.root)
             survey = capture(self.objects, restorable=owner != LOOSE)
             memo, listing = survey.memo, survey.listing
             modes = memo.modes if owner == LOOSE else memo.modes | survey.folder_modes()
@@ -55,7 +58,7 @@ class Store:
                 id=f"{time.time_ns() // 1000:013x}-{memo.tree[:7]}",
                 tree=memo.tree,
                 taken_ns=self._tally().st_mtime_ns,
-                git=listing.git,
+                git=git.result(),
                 ignored=_ignored(listing),
                 modes={name_of(name): mode for name, mode in modes.items()},
                 umask=memo.umask,

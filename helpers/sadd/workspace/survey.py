@@ -47,12 +47,14 @@ class Survey:
         self.objects, self.memo = objects, memo
         self.top = os.fsencode(objects.root) + b"/"
         with ThreadPoolExecutor() as pool:
-            listed = pool.submit(list_tree, objects.root, objects.folder)
-            index = git_index.Index(objects.index.read_bytes()) if borrowed else None
             touched = pool.submit(objects.touched)
+            index = git_index.Index(objects.index.read_bytes()) if borrowed else None
+            listed = pool.submit(list_tree, objects.root, objects.folder, index.indexed() if index else None)
             if index:
                 memo.doubtful = borrowing.audit(objects, index)
-                memo.names, memo.tree = b"\0".join(index.names), index.trees[0].hex()
+        if index:
+            memo.names, memo.tree = b"\0".join(index.names), index.trees[0].hex()
+            borrowing.split_index(objects, index)
         self.listing = listed.result()
         # What the index has for the files that git suspects, and for those that it lacks.
         self.indexed = touched.result() | dict.fromkeys(memo.absent, "")
