@@ -14,7 +14,8 @@ const OLDEST_HOST = '2.1.358'
 const SKILLS = ['do-in-steps', 'pir2', 'brainstorm', 'retro']
 const PROBE = 'sadd only wants to know whether this agent may be launched.'
 /** Our agents by id. They stay once finished, so that a late report is still kept out of the conversation.
- * @type {Map<string, { order: Order, engine: Engine, heard: Order }>} */
+ * One that awaits adoption has an empty order, and keeps its `result` if it finishes meanwhile.
+ * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object }>} */
 const agents = new Map()
 let isInteractive = true
 /** @type {any} */
@@ -30,7 +31,7 @@ async function isSupported($) {
 /** The agents of a copy of this module that was reloaded. @param {Host} $ */
 async function orphans($) {
   const live = (await $.agent.list()).filter(it => it.spawnedBy === 'sadd' && /running|waiting/.test(it.status))
-  return Object.fromEntries(live.filter(it => !agents.has(it.id)).map(it => [it.description, it.id]))
+  return Object.fromEntries(live.filter(it => !agents.get(it.id)?.order.id).map(it => [it.description, it.id]))
 }
 
 /** Runs one command to its end. @param {Host} $ @param {string} command @param {string} args */
@@ -44,6 +45,7 @@ async function serve($, command, args) {
     const installed = (await $.session.usage({ breakdown: 'summary' })).context.breakdown?.agents ?? []
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
     const running = await orphans($)
+    for (const id of Object.values(running)) agents.set(id, agents.get(id) ?? { order: {}, engine, heard: {} })
     void engine.tell({ command, args, isInteractive, conversation, running, agents: installed.map(it => it.agentType) })
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {
@@ -120,7 +122,9 @@ async function carryOut($, order, engine) {
 async function launch($, order, engine) {
   let { agentId, agent: subagentType, prompt, label: description, model } = order
   const stop = () => $.tool.call({ tool: 'TaskStop', task_id: agentId }).catch(() => {})
-  if (agentId) agents.set(agentId, { order, engine, heard: {} })
+  const orphan = order.repair ? undefined : agents.get(agentId)
+  if (agentId) agents.set(agentId, { order, engine, heard: orphan?.heard ?? {} })
+  if (orphan?.result) return orphan.result
   if (!agentId || (order.repair && !(await $.session.send({ to: { agentId }, text: order.repair })).isDelivered)) {
     const deny = await refusal($, { subagent_type: subagentType, description, model, prompt: PROBE })
     if (deny) return { deny }
@@ -236,12 +240,14 @@ export function register(on) {
 
   on('turn.complete', async ($, e, next) => {
     const { agentId, reason, answer, durationMs: ms } = e
+    const info = agents.has(agentId ?? '') ? (await $.agent.list()).find(it => it.id === agentId) : undefined
     const agent = agents.get(agentId ?? '')
-    const info = agent && (await $.agent.list()).find(it => it.id === agentId)
     // An agent with a background shell completes twice.
     if (agent && info?.status !== 'waiting') {
-      const result = { ...agent.heard, agentId, reason, ms, text: answer || agent.heard.text || '' }
-      await finish(agent.order, agent.engine, { ...result, usage: info?.usage, cost: info?.cost?.usd })
+      const text = answer || agent.heard.text || ''
+      const result = { ...agent.heard, agentId, reason, ms, text, usage: info?.usage, cost: info?.cost?.usd }
+      if (agent.order.id) await finish(agent.order, agent.engine, result)
+      else agent.result = result
     }
     return next(e)
   })

@@ -2,8 +2,10 @@
 
 import re
 import threading
+import time
 
 import pytest
+from filelock import FileLock
 
 from playing import eventually, sadd_json
 from sadd.setup.installation import copy_plugin
@@ -143,17 +145,30 @@ def test_after_a_quit_a_new_conversation_resumes_what_was_in_flight(stage, termi
     assert (server.cast.count("implementer"), server.cast.count("judge")) == (2, 3)
 
 
-def test_a_reloaded_mod_adopts_the_agents_that_are_running(stage, terminal, tmp_path):
+@pytest.mark.parametrize("early", [False, True], ids=["still at work", "done before the engine asks for it"])
+def test_a_reloaded_mod_adopts_the_agents_that_are_running(stage, terminal, tmp_path, repo, early):
     copy_plugin(tmp_path / "plugin")
     held, script = holding()
     host, server = stage(script, plugin_dir=tmp_path / "plugin")
     screen = terminal(host)
     start_and_hold(screen, server)
-    with (tmp_path / "plugin/hooks/register.js").open("a") as module:
-        module.write("// edited\n")
-    screen.type("/reload-plugins")
+
+    def engines():
+        listed = shop.shell(repo, "ps -A -ww -o pid,args").splitlines()
+        return {line.split()[0] for line in listed if f"{tmp_path}/plugin/helpers/entry.py serve" in line}
+
+    # A resume waits for this lock. The host reloads a mod whose file has changed.
+    with FileLock(repo / ".ai-pir-runs/start.lock"):
+        old = engines()
+        with (tmp_path / "plugin/hooks/register.js").open("a") as module:
+            module.write("// edited\n")
+        eventually(lambda: (now := engines()) and now.isdisjoint(old))
+        if early:
+            time.sleep(2)
+            held.set()
+            eventually(lambda: server.of("judge")[-1].ended)
+            time.sleep(1)
     eventually(lambda: any(it["choice"] == "resume" for it in sadd_json("report")["decisions"]))
-    screen.wait_for("Part 2 .*judging")
     held.set()
     screen.wait_for("Summary: passed")
     assert server.cast.count("judge") == 2 and server.of("main") == []
