@@ -195,7 +195,7 @@ export function register(on) {
 
   on('tool.run', { tool: 'Skill' }, async ($, e, next) => {
     // A bare name is ours unless the user has a skill of exactly that name.
-    const isTheirs = (await $.command.list()).some(it => it.name === e.skill)
+    const isTheirs = SKILLS.includes(e.skill) && (await $.command.list()).some(it => it.name === e.skill)
     const workflow = SKILLS.find(name => e.skill === `sadd:${name}` || (e.skill === name && !isTheirs))
     if (!workflow || e.agentId || !(await isSupported($))) return next(e)
     const { text } = await take($, workflow, e.args ?? '')

@@ -9,16 +9,7 @@ from typing import TYPE_CHECKING
 
 from sadd import plugin
 from sadd.errors import SaddError
-from sadd.text import (
-    code,
-    codes,
-    dollars,
-    duration,
-    fence,
-    inline,
-    line,
-    plural,
-)
+from sadd.text import code, codes, dollars, duration, fence, inline, line, plural
 
 if TYPE_CHECKING:
     from jinja2 import Environment

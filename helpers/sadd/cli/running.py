@@ -83,7 +83,7 @@ def resume(
       sadd resume --budget 10
     """
     session = Session.open(run_id)
-    shown = len(session.peek().run.journal.entries)
+    shown = len(session.read().journal.entries)
     state = resuming.resume(session, text, answer=answer, note=note, budget=budget)
     if as_json:
         print_json({**view.view(state), "notices": view.notices(state.run, shown)})

@@ -40,7 +40,7 @@ def take_task(root: Path, name: str) -> str:
 
 def refuse_budget(session: Session) -> None:
     """A limit that cannot be kept must not pass for one that is."""
-    if session.peek().run.ledger.budget is not None:
+    if session.read().ledger.budget is not None:
         session.stop("The budget cannot be kept.")
         raise SaddError(
             "Without the mod the host gives no cost figures, so the budget cannot be kept, and the run is stopped. "

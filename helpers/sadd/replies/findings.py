@@ -6,9 +6,7 @@ from typing import Literal, cast
 from msgspec import Struct
 
 from sadd.patterns import pattern
-from sadd.replies.readers import (
-    owed,
-)
+from sadd.replies.readers import owed
 from sadd.replies.sections import Part
 from sadd.replies.shapes import InvalidReplyError, is_nothing
 

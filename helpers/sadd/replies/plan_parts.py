@@ -5,9 +5,7 @@ import re
 from msgspec import Struct
 
 from sadd.patterns import pattern
-from sadd.replies.readers import (
-    commands,
-)
+from sadd.replies.readers import commands
 from sadd.replies.sections import Part
 from sadd.replies.shapes import InvalidReplyError, is_nothing
 

@@ -7,7 +7,7 @@ import msgspec
 
 from sadd.patterns import pattern
 from sadd.replies.shapes import InvalidReplyError
-from sadd.text import printable
+from sadd.text import one_line, printable
 
 DEEPEST = 50
 
@@ -34,7 +34,7 @@ def load(text: str) -> Any:
             elif isinstance(event, yaml.ScalarEvent):
                 stack[-1].append(printable(event.value))
     except yaml.YAMLError as error:
-        reason = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        reason = one_line(str(error).replace('in "<unicode string>",', "at"))
         raise InvalidReplyError(f"The YAML does not parse: {reason}") from None
     documents = [document for document in stack[0] if document]
     if len(documents) > 1:

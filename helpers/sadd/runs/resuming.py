@@ -82,7 +82,7 @@ def resume_as_typed(typed: str, *, adopting: bool = False) -> tuple[Session, int
     said, given = flags.split(typed, ("run", "budget", "answer", "note", "attach"))
     options = dict(given)
     session = Session.open(options.get("run"))
-    shown = len(session.peek().run.journal.entries)
+    shown = len(session.read().journal.entries)
     # `sadd run` has opened the run itself, and only wants it driven.
     if "attach" not in options:
         answer, note, budget = options.get("answer"), options.get("note", ""), options.get("budget")

@@ -35,7 +35,8 @@ def capture(objects: Objects, *, restorable: bool = False) -> Survey:
             objects.writer(*packed, *_READ, stdin=batch)
         survey.doubt_what_moved()
         memo.tree = objects.writer.line("write-tree", "--missing-ok")
-    files.write(objects.memo, msgspec.msgpack.encode(memo))
+    if memo != remembered(objects):
+        files.write(objects.memo, msgspec.msgpack.encode(memo))
     return survey
 
 

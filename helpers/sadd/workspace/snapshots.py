@@ -49,23 +49,24 @@ class Store:
 
     def take(self, owner: str = LOOSE) -> Snapshot:
         """Record the tree for a run, or for a script. Only a run's needs git's state, and every mode for an undo."""
+        for_run = owner != LOOSE
         with self._lock(), ThreadPoolExecutor() as pool:
-            git = pool.submit(GitState) if owner == LOOSE else pool.submit(git_state, self.root)
-            survey = capture(self.objects, restorable=owner != LOOSE)
+            git = pool.submit(git_state, self.root) if for_run else None
+            survey = capture(self.objects, restorable=for_run)
             memo, listing = survey.memo, survey.listing
-            modes = memo.modes if owner == LOOSE else memo.modes | survey.folder_modes()
+            modes = memo.modes | survey.folder_modes() if for_run else memo.modes
             snapshot = Snapshot(
                 id=f"{time.time_ns() // 1000:013x}-{memo.tree[:7]}",
                 tree=memo.tree,
                 taken_ns=self._tally().st_mtime_ns,
-                git=git.result(),
+                git=git.result() if git else GitState(),
                 ignored=_ignored(listing),
                 modes={name_of(name): mode for name, mode in modes.items()},
                 umask=memo.umask,
                 fingerprinted=[name_of(name) for name in memo.fingerprints],
             )
             files.write(self.folder / "snapshots" / owner / f"{snapshot.id}.json", msgspec.json.encode(snapshot))
-            if owner == LOOSE:
+            if not for_run:
                 self._tidy_if_due()
             return snapshot
 

@@ -41,7 +41,7 @@ class Memo(Struct):
 
 
 class Survey:
-    """The working tree set against `memo`, which it brings up to date. The index itself is left as it is."""
+    """The working tree set against `memo`, which it brings up to date. No entry of the index is changed."""
 
     def __init__(self, objects: Objects, memo: Memo, *, borrowed: bool = False) -> None:
         self.objects, self.memo = objects, memo

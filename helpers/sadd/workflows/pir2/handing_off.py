@@ -52,10 +52,13 @@ def note_progress(job: Pir2Job, report: Implementation) -> Flow[None]:
 
 
 def _open_boxes_for(job: Pir2Job, done: list[str]) -> list[str]:
+    try:
+        boxes = handoff.read(job.handoff_path)
+    except SaddError:
+        return []  # The update that follows reports it.
     matched = []
     for item in done:
         with suppress(SaddError):  # A step that matches no single box stays open, which loses nothing.
-            boxes = handoff.read(job.handoff_path)
             # On a resume, a step quotes the handoff's item and may add to it.
             quoted = [box.text for box in boxes.boxes if box.text and item.startswith(box.text)]
             box = boxes.find(max(quoted, key=len, default=item))

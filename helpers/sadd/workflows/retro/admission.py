@@ -58,9 +58,10 @@ def _target(root: Path, proposal: Proposal) -> Path | None:
         raise SaddError(f"'{line(name, 40)}' is not a role.")
     if proposal.kind == "reviewer" and not config.SAFE_NAME.fullmatch(name):
         raise SaddError(f"'{line(name, 40)}' cannot be a reviewer's name.")
-    notes = (root / "CLAUDE.md").resolve()
-    if proposal.kind == "fact" and not (notes.is_relative_to(root) and notes.suffix == ".md"):
-        raise SaddError("CLAUDE.md is a link to something other than the project's own notes.")
+    if proposal.kind == "fact":
+        notes = (root / "CLAUDE.md").resolve()
+        if not (notes.is_relative_to(root) and notes.suffix == ".md"):
+            raise SaddError("CLAUDE.md is a link to something other than the project's own notes.")
     return {
         "fact": root / "CLAUDE.md",
         "rule": config.user_folder() / "rules" / f"{name}.md",

@@ -22,8 +22,8 @@ def retry(job: StepsJob, step: Step) -> Flow[bool]:
     if job.run.timeline.between(before, job.run.now):
         return True
     # Ignored files are in no snapshot, so only the completion check can tell that one was edited.
-    retry = Work(job.run, step.scope, step.work.subject, before)
-    idle = yield from job.run.fact(f"{step.scope}/idle", lambda: retry.compare([step.handoff.value]).idle)
+    work = Work(job.run, step.scope, step.work.subject, before)
+    idle = yield from job.run.fact(f"{step.scope}/idle", lambda: work.compare([step.handoff.value]).idle)
     if not idle and not step.handoff.value.no_op:
         return True
     step.attempts.append(Attempt(passed=False, issues=[Issue("High", "The retry changed nothing.")]))
