@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from playing import Play, pir2, play
@@ -62,6 +64,20 @@ def test_a_damaged_handoff_draws_a_warning_and_is_kept(path):
     path.write_text("my notes, with the heading gone")
     run = pir2(typed="resume")
     assert run.status == "passed" and "Warning" in run.summary and path.read_text() == "my notes, with the heading gone"
+
+
+def test_a_handoff_that_becomes_unreadable_draws_a_warning_too(path, monkeypatch):
+    read_bytes = Path.read_bytes
+
+    def refuse(file):  # No mode would keep root out.
+        if file == path:
+            raise PermissionError(13, "Permission denied", str(file))
+        return read_bytes(file)
+
+    run = pir2(typed="resume", until="implement")
+    monkeypatch.setattr(Path, "read_bytes", refuse)
+    run.go()
+    assert run.status == "passed" and "Permission denied" in run.summary and path.read_text() == OLD
 
 
 def test_brainstorm_alone_saves_a_design_and_writes_no_code(repo):

@@ -54,7 +54,7 @@ def note_progress(job: Pir2Job, report: Implementation) -> Flow[None]:
 def _open_boxes_for(job: Pir2Job, done: list[str]) -> list[str]:
     try:
         boxes = handoff.read(job.handoff_path)
-    except SaddError:
+    except (SaddError, OSError):
         return []  # The update that follows reports it.
     matched = []
     for item in done:
