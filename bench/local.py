@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from bench import jobs, table
-from bench.timing import LAUNCH, megabytes, rewinder, run_until, seconds
+from bench.timing import LAUNCH, in_turns, megabytes, rewinder, run_until, seconds
 from sadd import plugin
 from stage import replies, shop
 
@@ -29,24 +29,25 @@ def measure(scratch: Path) -> None:
         for project, step in ((first, 1), (last, 100))
     }
     rewind = {project: rewinder(path) for project, path in journals.items()}
-    yardstick = seconds([sys.executable, "-c", "import click, yaml, jinja2, filelock"], first, runs=15)
-    columns = ("Launcher, ms", "× imports", "Installed, × imports", "Step 100, × step 1", "Step 100, MB")
-    table.start(
-        f"Commands (importing click, yaml, jinja2 and filelock takes {yardstick * 1000:.0f} ms)", "Command", *columns
-    )
+    imports = [sys.executable, "-c", "import click, yaml, jinja2, filelock"]
+    columns = ("Launcher, ms", "Imports, ms", "× imports", "Installed, × imports", "Step 100, × step 1", "Step 100, MB")
+    table.start("Commands, against importing click, yaml, jinja2 and filelock", "Command", *columns)
     for name in ("next", "submit", "status", "paths"):
 
         def words(step: int) -> list[str]:
             return [name, *[f"step-{step}/meta-judge-1"] * (name == "submit"), "--json"]
 
-        early, packaged = (
-            seconds([*it, *words(1)], first, replies.rubric(), rewind[first]) for it in (LAUNCH, installed)
+        yardstick, early, packaged, late = in_turns(
+            lambda: seconds(imports, first, runs=1),
+            lambda: seconds([*LAUNCH, *words(1)], first, replies.rubric(), rewind[first], runs=1),
+            lambda: seconds([*installed, *words(1)], first, replies.rubric(), rewind[first], runs=1),
+            lambda: seconds([*LAUNCH, *words(100)], last, replies.rubric(), rewind[last], runs=1),
         )
-        late = seconds([*LAUNCH, *words(100)], last, replies.rubric(), rewind[last])
         ratios = [
             table.against(value, target, 2)
             for value, target in ((early / yardstick, 1.5), (packaged / yardstick, 1.5), (late / early, 2))
         ]
-        table.row(name, f"{early * 1000:.0f}", *ratios, table.against(megabytes([*LAUNCH, *words(100)], last), 60))
+        peak = table.against(megabytes([*LAUNCH, *words(100)], last), 60)
+        table.row(name, f"{early:.0f}", f"{yardstick:.0f}", *ratios, peak)
         for restore in rewind.values():
             restore()

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import jobs, table
-from bench.timing import LAUNCH, seconds
+from bench.timing import LAUNCH, in_turns, seconds
 from sadd.workspace.project import RUNS
 from stage import replies, shop
 
@@ -44,17 +43,13 @@ class Tree:
         runs: int = 15,
         target: float | None = 2,
     ) -> None:
-        """The three are timed in turns, so that a slow spell of the machine falls on them alike."""
         status = ["git", "--no-optional-locks", "--git-dir", str(self.repository), "--work-tree", ".", "status"]
-        rounds = [
-            (
-                seconds(command, self.project, typed, before, runs=1),
-                seconds([*LAUNCH, "paths"], self.empty, runs=1),
-                seconds(status, self.project, runs=1),
-            )
-            for _ in range(runs)
-        ]
-        whole, start_up, yardstick = (statistics.median(column) * 1000 for column in zip(*rounds, strict=True))
+        whole, start_up, yardstick = in_turns(
+            lambda: seconds(command, self.project, typed, before, runs=1),
+            lambda: seconds([*LAUNCH, "paths"], self.empty, runs=1),
+            lambda: seconds(status, self.project, runs=1),
+            runs=runs,
+        )
         taken = whole - start_up
         table.row(name, f"{taken:.0f}", f"{yardstick:.0f}", table.against(taken / yardstick, target, 2))
 

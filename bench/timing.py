@@ -40,6 +40,12 @@ def seconds(
     return statistics.median(taken)
 
 
+def in_turns(*timers: Callable[[], float], runs: int = 15) -> list[float]:
+    """The median of each, in ms. They take turns, so that a slow spell of the machine falls on them alike."""
+    rounds = [[timer() for timer in timers] for _ in range(runs)]
+    return [statistics.median(column) * 1000 for column in zip(*rounds, strict=True)]
+
+
 def megabytes(command: Sequence[str], cwd: Path) -> float:
     # Through a small process, since a child starts out with its parent's high-water mark.
     peak = subprocess.run([sys.executable, "-c", _PEAK, *command], cwd=cwd, capture_output=True, check=True).stdout
