@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import jobs, table
 from bench.snapshots import many_files
-from bench.timing import LAUNCH, rewinder, run_until, seconds
+from bench.timing import LAUNCH, median, rewinder, run_until, timer
 from stage import replies, shop
 from stage.cast import Act, Cast
 
@@ -17,7 +17,7 @@ Timings = Iterator[tuple[str, float]]
 def long_run(project: Path, scale: int) -> Timings:
     run_until(project, jobs.chain(10 * scale), "")
     for words in (["report"], ["report", "--html"], ["status"], ["undo"], ["prune", "--dry-run"]):
-        yield f"{' '.join(words)}, after 10 and 100 steps", seconds([*LAUNCH, *words], project, runs=3)
+        yield f"{' '.join(words)}, after 10 and 100 steps", median(timer([*LAUNCH, *words], project))
 
 
 def long_replies(project: Path, scale: int) -> Timings:
@@ -27,17 +27,20 @@ def long_replies(project: Path, scale: int) -> Timings:
     reply = replies.handoff(["step1.py"], more=f"### Verification Points\n{notes}")
     yield (
         "submit, 0.1 and 1 MB of Markdown",
-        seconds([*LAUNCH, "submit", "step-1/implementer-1"], project, reply, rewind, 3),
+        median(timer([*LAUNCH, "submit", "step-1/implementer-1"], project, reply, rewind)),
     )
     reply = replies.rubric(pitfalls=1250 * scale)
-    yield "submit, 0.1 and 1 MB of YAML", seconds([*LAUNCH, "submit", "step-1/meta-judge-1"], project, reply, rewind, 3)
+    yield (
+        "submit, 0.1 and 1 MB of YAML",
+        median(timer([*LAUNCH, "submit", "step-1/meta-judge-1"], project, reply, rewind)),
+    )
 
 
 def long_handoff(project: Path, scale: int) -> Timings:
     boxes = "".join(f"- [ ] Item {number}: {jobs.prose(60)}\n" for number in range(500 * scale))
     shop.write(project, {".ai-pir-runs/handoff.md": f"## Remaining TODO\n{boxes}"})
     for words in (["show"], ["tick", "Item 499"], ["add", "One more"]):
-        yield f"handoff {words[0]}, 500 and 5,000 lines", seconds([*LAUNCH, "handoff", *words], project, runs=3)
+        yield f"handoff {words[0]}, 500 and 5,000 lines", median(timer([*LAUNCH, "handoff", *words], project))
 
 
 def wide_change(project: Path, scale: int) -> Timings:
@@ -56,7 +59,7 @@ def wide_change(project: Path, scale: int) -> Timings:
         ("the end of the run", ["submit", "step-1/judge-1"], replies.findings()),
         ("undo", ["undo", "--yes"], ""),
     ):
-        yield f"{name}, 1,000 and 10,000 files changed", seconds([*LAUNCH, *words], project, typed, runs=1)
+        yield f"{name}, 1,000 and 10,000 files changed", median(timer([*LAUNCH, *words], project, typed), runs=1)
     if not session.peek().run.ledger.undone:
         raise SystemExit("The wide change was not undone.")
 
@@ -68,8 +71,8 @@ def measure(scratch: Path) -> None:
         for name in small:
             table.row(
                 name,
-                f"{small[name] * 1000:.0f}",
-                f"{large[name] * 1000:.0f}",
+                f"{small[name]:.0f}",
+                f"{large[name]:.0f}",
                 table.against(large[name] / small[name], 10, 1),
             )
     if real := os.environ.get("BENCH_REPOSITORY"):
@@ -82,4 +85,4 @@ def measure(scratch: Path) -> None:
             ("snapshot", [*LAUNCH, "snapshot"], 9),
             ("paths", [*LAUNCH, "paths"], 9),
         ):
-            table.row(name, f"{seconds(command, scratch / 'real', runs=runs) * 1000:.0f}")
+            table.row(name, f"{median(timer(command, scratch / 'real'), runs):.0f}")

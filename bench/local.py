@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from bench import jobs, table
-from bench.timing import LAUNCH, in_turns, megabytes, rewinder, run_until, seconds
+from bench.timing import LAUNCH, in_turns, megabytes, rewinder, run_until, timer
 from sadd import plugin
 from stage import replies, shop
 
@@ -38,10 +38,10 @@ def measure(scratch: Path) -> None:
             return [name, *[f"step-{step}/meta-judge-1"] * (name == "submit"), "--json"]
 
         yardstick, early, packaged, late = in_turns(
-            lambda: seconds(imports, first, runs=1),
-            lambda: seconds([*LAUNCH, *words(1)], first, replies.rubric(), rewind[first], runs=1),
-            lambda: seconds([*installed, *words(1)], first, replies.rubric(), rewind[first], runs=1),
-            lambda: seconds([*LAUNCH, *words(100)], last, replies.rubric(), rewind[last], runs=1),
+            timer(imports, first),
+            timer([*LAUNCH, *words(1)], first, replies.rubric(), rewind[first]),
+            timer([*installed, *words(1)], first, replies.rubric(), rewind[first]),
+            timer([*LAUNCH, *words(100)], last, replies.rubric(), rewind[last]),
         )
         ratios = [
             table.against(value, target, 2)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import jobs, table
-from bench.timing import LAUNCH, in_turns, seconds
+from bench.timing import LAUNCH, in_turns, timer
 from sadd.workspace.project import RUNS
 from stage import replies, shop
 
@@ -45,9 +45,9 @@ class Tree:
     ) -> None:
         status = ["git", "--no-optional-locks", "--git-dir", str(self.repository), "--work-tree", ".", "status"]
         whole, start_up, yardstick = in_turns(
-            lambda: seconds(command, self.project, typed, before, runs=1),
-            lambda: seconds([*LAUNCH, "paths"], self.empty, runs=1),
-            lambda: seconds(status, self.project, runs=1),
+            timer(command, self.project, typed, before),
+            timer([*LAUNCH, "paths"], self.empty),
+            timer(status, self.project),
             runs=runs,
         )
         taken = whole - start_up

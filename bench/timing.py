@@ -17,33 +17,40 @@ from sadd.runs.session import Session
 from stage import shop
 from stage.cast import Cast
 
+# Runs a command once, and gives the milliseconds that it took.
+Timer = Callable[[], float]
+
 LAUNCH = [str(plugin.LAUNCHER)]
 _PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def seconds(
-    command: Sequence[str], cwd: Path, typed: str = "", before: Callable[[], object] = lambda: None, runs: int = 9
-) -> float:
-    """The median. `before` sets the scene for each run, and is not timed."""
-    taken = []
-    for _ in range(runs):
+def timer(command: Sequence[str], cwd: Path, typed: str = "", before: Callable[[], object] = lambda: None) -> Timer:
+    """`before` sets the scene for each run, and is not timed."""
+
+    def once() -> float:
         before()
         began = time.perf_counter()
         done = subprocess.run(
             command, cwd=cwd, input=typed.encode(), capture_output=True, check=False, env=_environment()
         )
-        taken.append(time.perf_counter() - began)
+        taken = time.perf_counter() - began
         if done.returncode not in (0, 3):
             raise SystemExit(f"{command} exited {done.returncode}: {(done.stderr or done.stdout)[-500:]!r}")
-    return statistics.median(taken)
+        return taken * 1000
+
+    return once
 
 
-def in_turns(*timers: Callable[[], float], runs: int = 15) -> list[float]:
-    """The median of each, in ms. They take turns, so that a slow spell of the machine falls on them alike."""
-    rounds = [[timer() for timer in timers] for _ in range(runs)]
-    return [statistics.median(column) * 1000 for column in zip(*rounds, strict=True)]
+def in_turns(*timers: Timer, runs: int = 15) -> list[float]:
+    """The median of each. They take turns, so that a slow spell of the machine falls on them alike."""
+    rounds = [[once() for once in timers] for _ in range(runs)]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+
+
+def median(once: Timer, runs: int = 3) -> float:
+    return in_turns(once, runs=runs)[0]
 
 
 def megabytes(command: Sequence[str], cwd: Path) -> float:
