@@ -9,11 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench import jobs, table
-from bench.timing import LAUNCH, in_turns, timer
-from sadd.workspace.project import RUNS
+from bench.timing import LAUNCH, in_turns, median, timer
+from sadd.project import RUNS, private_folder
+from sadd.snapshots.store import Store
 from stage import replies, shop
 
 FILES = 50_000
+WORKFLOWS = ("do-in-steps", "pir2")
 SNAPSHOT = [*LAUNCH, "snapshot"]
 
 
@@ -41,7 +43,7 @@ class Tree:
         *,
         typed: str = "",
         runs: int = 15,
-        target: float | None = 2,
+        target: float | None = 3,
     ) -> None:
         status = ["git", "--no-optional-locks", "--git-dir", str(self.repository), "--work-tree", ".", "status"]
         whole, start_up, yardstick = in_turns(
@@ -57,7 +59,11 @@ class Tree:
         shop.write(self.project, dict.fromkeys(paths, os.urandom(8).hex()))
 
     def forget(self) -> None:
-        shutil.rmtree(self.project / RUNS, ignore_errors=True)
+        while Store(self.project).is_warming_up:
+            time.sleep(0.1)
+        time.sleep(0.5)
+        for folder in (private_folder(self.project), self.project / RUNS):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def later_commands(self, place: str) -> None:
         self.show(f"snapshot, nothing changed, {place}", SNAPSHOT)
@@ -77,14 +83,16 @@ def measure(scratch: Path) -> None:
     project = shop.create(scratch / "big", {})
     tree = Tree(project, names, shop.create(scratch / "empty"), project / ".git")
     table.start(f"{FILES:,} files", "Less start-up", "ms", "git status, ms", "× git status")
-    tree.show("The first snapshot, with git's automatic packing off", SNAPSHOT, tree.forget, runs=3, target=None)
     shop.shell(project, "git gc -q")
-    tree.show("The first snapshot, with git", SNAPSHOT, tree.forget)
-    tree.edit(names[:10])
-    tree.show("The same with ten files modified", SNAPSHOT, tree.forget)
+    tree.show("The first snapshot", SNAPSHOT, tree.forget, runs=3, target=None)
     tree.later_commands("with git")
+    first_launches = {name: median(timer([*LAUNCH, "start", name], project, "Go", tree.forget)) for name in WORKFLOWS}
+    tree.forget()
 
     shop.shell(project, "git checkout -q . && sleep 2 && git status")
     tree.repository = tree.repository.rename(scratch / "big.git")
-    tree.show("The first snapshot, without git", SNAPSHOT, tree.forget, runs=3, target=None)
+    subprocess.run(SNAPSHOT, cwd=project, capture_output=True, check=True)
     tree.later_commands("without git")
+    table.start(f"A project's first run, on {FILES:,} files", "Workflow", "ms until the first agent can launch")
+    for name, taken in first_launches.items():
+        table.row(f"/{name}", table.against(taken, 1000))

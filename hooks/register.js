@@ -120,7 +120,7 @@ async function carryOut($, order, engine) {
 
 /** @param {Host} $ @param {Order} order @param {Engine} engine @returns {Promise<object | void>} */
 async function launch($, order, engine) {
-  let { agentId, agent: subagentType, prompt, label: description, model } = order
+  let { agentId, agent: subagentType, prompt, label: description, model, cwd } = order
   const stop = () => $.tool.call({ tool: 'TaskStop', task_id: agentId }).catch(() => {})
   const orphan = order.repair ? undefined : agents.get(agentId)
   if (agentId) agents.set(agentId, { order, engine, heard: orphan?.heard ?? {} })
@@ -128,7 +128,7 @@ async function launch($, order, engine) {
   if (!agentId || (order.repair && !(await $.session.send({ to: { agentId }, text: order.repair })).isDelivered)) {
     const deny = await refusal($, { subagent_type: subagentType, description, model, prompt: PROBE })
     if (deny) return { deny }
-    const spawning = $.agent.spawn({ subagentType, prompt, description, model })
+    const spawning = $.agent.spawn({ subagentType, prompt, description, model, cwd })
     engine.underWay.set(order.id, () => spawning.then(stop, () => {}))
     const spawned = await spawning
     if (!(agentId = spawned.agentId)) return { deny: spawned.deny ?? 'denied' }

@@ -9,7 +9,7 @@ from pathlib import Path
 from sadd import plugin
 from sadd.engine.records import Reply, Usage
 from sadd.rules.standing import CheckResult
-from sadd.runs import lifecycle, resuming, view
+from sadd.runs import lifecycle, view
 from stage import shop
 from stage.cast import Cast
 
@@ -55,7 +55,7 @@ class Play:
         return self
 
     def resume(self, *args, **options):
-        self.state = resuming.resume(self.session, *args, **options)
+        self.state = lifecycle.resume(self.session, *args, **options)
         return self
 
     @property
@@ -145,3 +145,8 @@ def eventually(condition, seconds=60):
 def is_running(marker):
     """Whether any process has `marker` in its command line."""
     return marker in subprocess.run(["ps", "-A", "-o", "args"], capture_output=True, text=True).stdout
+
+
+def git_files(root):
+    """The repository's own files, without sadd's private folder."""
+    return {name: content for name, content in tree(root / ".git").items() if not name.startswith("sadd/")}

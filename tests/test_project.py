@@ -8,9 +8,9 @@ import pytest
 from sadd import config, plugin
 from stage import shop
 
-BASICS = ["errors", "patterns", "plugin", "text", "markdown", "templates"]
-LAYERS = [*BASICS, "workspace", "replies", "roles", "rules", "config", "flags"]
-LAYERS += ["engine", "workflows", "runs", "drivers", "setup", "cli"]
+BASICS = ["errors", "patterns", "plugin", "text", "markdown", "templates", "files", "globs", "git", "host", "project"]
+LAYERS = [*BASICS, "snapshots", "notes", "replies", "roles", "rules", "config", "flags"]
+LAYERS += ["engine", "workflows", "migrations", "runs", "drivers", "setup", "cli"]
 PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
 
 

@@ -9,13 +9,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from sadd import roles
+from sadd import files, host, roles
 from sadd.errors import SaddError, unknown
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.shapes import InvalidReplyError
 from sadd.roles import Model
-from sadd.workspace import files, host
 
 LARGEST_RULES = 4096
 LARGEST_REVIEWER = 16384
@@ -31,6 +30,9 @@ class Config(Struct, kw_only=True):
     max_retries: Annotated[int, Meta(ge=0, le=20)] = 3
     budget_usd: Annotated[float, Meta(ge=0)] | None = None
     language: str | None = None
+    # Folders in the project. Empty where nothing is to be written there.
+    reports_dir: str = ".specs/reports"
+    plans_dir: str = "docs/plans"
 
 
 class Settings(Config, kw_only=True):
@@ -100,10 +102,23 @@ def parse(text: str, source: Path) -> dict[str, Any]:
             data["reviewers"] = names(data["reviewers"])
         if isinstance(data.get("budget_usd"), str):
             data["budget_usd"] = parse_budget(data["budget_usd"])
+        for key in data.keys() & {"reports_dir", "plans_dir"}:
+            data[key] = _folder(key, data[key])
         config = msgspec.convert(data, Config, strict=False)
     except (InvalidReplyError, msgspec.ValidationError, SaddError) as error:
         raise SaddError(f"{source}: {str(error).replace('$.', '')}") from None
     return {key: getattr(config, key) for key in data}
+
+
+def _folder(key: str, value: object) -> str:
+    if str(value).lower() in ("false", "no", "off", "none"):
+        return ""
+    if str(value).lower() in ("true", "yes", "on"):
+        return str(getattr(Config(), key))
+    folder = os.path.normpath(value.replace("\\", "/")) if isinstance(value, str) else "/"
+    if folder.startswith(("/", "~")) or {"..", ".git"} & set(folder.split("/")):
+        raise SaddError(f"`{key}` is a folder inside the project, such as {getattr(Config(), key)}, or false.")
+    return folder
 
 
 def names(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Every agent, declared once. Each workflow's `cast.py` gives them their briefs and reply types."""
+"""Every agent, declared once. A workflow's `Role` gives one a brief and a reply type."""
 
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar

@@ -131,13 +131,13 @@ escalation:
 
     | Attempt | Score | Key Issues |
     |---|---|---|
-    {% for attempt in step.attempts %}
+    {% for attempt in build.attempts %}
     | {{ loop.index }} | {{ attempt.score or "not judged" }} | {{ attempt.issues[:3] | map(attribute="description") | map("inline", 160) | join("; ") or "None" }} |
     {% endfor %}
 
-    Persistent issues: {{ step.persistent | map("inline", 200) | join("; ") or "none" }}
+    Persistent issues: {{ build.persistent | map("inline", 200) | join("; ") or "none" }}
 
-    Reports: {{ step.attempts | map(attribute="report") | select | codes }}
+    Reports: {{ build.attempts | map(attribute="report") | select | codes }}
     {% if dependants %}
 
     Steps that depend on it: {{ dependants | join(", ") }}
@@ -175,8 +175,8 @@ integration:
 
     {{ result.findings.summary | inline }}
 
-    {% for found in result.findings.checklist_results if found.answer == "NO" %}
-    - {{ found.id | inline }}: {{ found.evidence | inline }}
+    {% for item, evidence in result.unmet %}
+    - {{ item.id }}: {{ evidence | inline }}
     {% endfor %}
 
     Report: {{ result.report | code }}
@@ -188,9 +188,9 @@ integration:
 
 resume:
   context: |
-    The task has a resume word in it, and {{ job.handoff_path | code }} has {{ job.carried.open | length }} open:
+    The task has a resume word in it, and {{ job.handoff_path | code }} has {{ carried.open | length }} open:
 
-    {% for item in job.carried.open[:10] %}
+    {% for item in carried.open[:10] %}
     - {{ item | inline(160) }}
     {% endfor %}
   question: Is this a new task, or the rest of that work?
@@ -247,7 +247,7 @@ risk:
   context: |
     ## This is less checking than the risk calls for
 
-    {% for flag, evidence in job.risk.flags.items() %}
+    {% for flag, evidence in risk.flags.items() %}
     - Flag {{ flag }}: {{ evidence | inline }}
     {% endfor %}
 

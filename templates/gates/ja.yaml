@@ -104,13 +104,13 @@ escalation:
 
     | 試行 | スコア | 主な問題 |
     |---|---|---|
-    {% for attempt in step.attempts %}
+    {% for attempt in build.attempts %}
     | {{ loop.index }} | {{ attempt.score or "判定なし" }} | {{ attempt.issues[:3] | map(attribute="description") | map("inline", 160) | join("; ") or "なし" }} |
     {% endfor %}
 
-    繰り返している問題: {{ step.persistent | map("inline", 200) | join("; ") or "なし" }}
+    繰り返している問題: {{ build.persistent | map("inline", 200) | join("; ") or "なし" }}
 
-    レポート: {{ step.attempts | map(attribute="report") | select | codes }}
+    レポート: {{ build.attempts | map(attribute="report") | select | codes }}
     {% if dependants %}
 
     依存しているステップ: {{ dependants | join(", ") }}
@@ -144,8 +144,8 @@ integration:
 
     {{ result.findings.summary | inline }}
 
-    {% for found in result.findings.checklist_results if found.answer == "NO" %}
-    - {{ found.id | inline }}: {{ found.evidence | inline }}
+    {% for item, evidence in result.unmet %}
+    - {{ item.id }}: {{ evidence | inline }}
     {% endfor %}
 
     レポート: {{ result.report | code }}
@@ -154,9 +154,9 @@ integration:
 
 resume:
   context: |
-    タスクに再開を表す語があり、{{ job.handoff_path | code }} には未完了の項目が {{ job.carried.open | length }} 件あります。
+    タスクに再開を表す語があり、{{ job.handoff_path | code }} には未完了の項目が {{ carried.open | length }} 件あります。
 
-    {% for item in job.carried.open[:10] %}
+    {% for item in carried.open[:10] %}
     - {{ item | inline(160) }}
     {% endfor %}
   question: 新しいタスクですか、それとも前回の続きですか？
@@ -206,7 +206,7 @@ risk:
   context: |
     ## リスクに対して確認が足りません
 
-    {% for flag, evidence in job.risk.flags.items() %}
+    {% for flag, evidence in risk.flags.items() %}
     - フラグ {{ flag }}: {{ evidence | inline }}
     {% endfor %}
 

@@ -158,7 +158,7 @@ def test_a_reloaded_mod_adopts_the_agents_that_are_running(stage, terminal, tmp_
         return {line.split()[0] for line in listed if f"{tmp_path}/plugin/helpers/entry.py serve" in line}
 
     # A resume waits for this lock. The host reloads a mod whose file has changed.
-    with FileLock(repo / ".ai-pir-runs/start.lock"):
+    with FileLock(repo / ".git/sadd/main/project.lock"):
         old = engines()
         with (tmp_path / "plugin/hooks/register.js").open("a") as module:
             module.write("// edited\n")

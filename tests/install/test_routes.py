@@ -9,12 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from playing import FIXTURES, Play, sadd, sadd_json
+from playing import sadd
 from sadd import plugin
-from sadd.runs.session import Session
 from sadd.setup import build
 from stage import replies, shop
-from stage.cast import Cast
 from stage.host import EDITS
 
 ONE = {"step-planner": replies.plan(1)}
@@ -98,23 +96,6 @@ def test_from_the_marketplace_and_through_an_update(stage, source, scratch_home)
 def test_from_a_clone_with_autocrlf_in_the_skills_folder(stage, source, scratch_home):
     shop.shell(source, f"git -c core.autocrlf=true clone -q . {scratch_home}/.claude/skills/sadd")
     assert passes(stage(ONE, plugin_dir=None)[0])
-
-
-@pytest.mark.parametrize("name", ["do-in-steps", "pir2"])
-def test_runs_stored_in_format_1_still_open_and_resume(tmp_path, monkeypatch, name):
-    shutil.unpack_archive(FIXTURES / f"format-1/{name}.tar.gz", tmp_path)
-    monkeypatch.chdir(tmp_path / "shop")
-    finished = min(path.parent.name for path in Path().glob(".ai-pir-runs/*/journal.jsonl"))
-    assert sadd_json("status", "--run", finished)["status"] == "passed"
-    assert "+VERSION = 1" in sadd_json("report", "--run", finished)["diff"]
-
-    sadd("resume", "--json")
-    run = Play(Session.open(), Cast()).go()
-    remaining = {"do-in-steps": ["judge", "integration"], "pir2": ["reviewer"] * 3 + ["refactor-advisor", "tester"]}[
-        name
-    ]
-    assert run.status == "passed" and run.roles[: len(remaining)] == remaining
-    assert sadd("undo", "--yes").returncode == 0
 
 
 def test_a_stale_or_stray_rendered_file_is_noticed(source):

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from playing import FIXTURES, pir2
-from sadd.workspace import host
+from sadd import host
 from stage import replies, shop
 from stage.cast import Act
 

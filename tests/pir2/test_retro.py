@@ -1,7 +1,8 @@
 import pytest
 
 from playing import pir2, play
-from sadd.workspace import host, registry
+from sadd import host
+from sadd.notes import registry
 from stage import replies, shop
 
 FAILS = replies.review("[High] `step1.py:1` — wrong → fix")

@@ -1,23 +1,22 @@
 import random
 from contextlib import suppress
+from importlib import import_module
+from pkgutil import walk_packages
 
 import msgspec
 import pytest
 
 from playing import FIXTURES
-from sadd import roles
+from sadd import roles, workflows
 from sadd.replies.describe import describe
+from sadd.replies.nothing import is_nothing
 from sadd.replies.parse import parse
 from sadd.replies.pir2 import Blueprint, Implementation, Refactoring, Review
-from sadd.replies.shapes import InvalidReplyError, is_nothing
-from sadd.workflows.pir2 import cast as pir2_cast
-from sadd.workflows.retro import cast as retro_cast
-from sadd.workflows.steps import cast as steps_cast
+from sadd.replies.shapes import InvalidReplyError
 from stage import replies
 
-ROLES = [
-    role for cast in (steps_cast, pir2_cast, retro_cast) for role in vars(cast).values() if isinstance(role, roles.Role)
-]
+MODULES = [import_module(found.name) for found in walk_packages(workflows.__path__, "sadd.workflows.")]
+ROLES = list(dict.fromkeys(it for module in MODULES for it in vars(module).values() if isinstance(it, roles.Role)))
 
 
 @pytest.mark.parametrize(

@@ -6,25 +6,31 @@ import msgspec
 import pytest
 
 from playing import FIXTURES
-from sadd import roles
+from sadd.replies import pir2, retro, steps
 from sadd.replies.parse import parse
 from sadd.rules import scoring
-from sadd.workflows.pir2 import cast as pir2
-from sadd.workflows.retro import cast as retro
-from sadd.workflows.steps import cast as steps
 
 REAL = FIXTURES / "real"
-ROLES = {
-    role.name: role
-    for role in (
-        *(steps.STEP_PLANNER, steps.META_JUDGE, steps.JUDGE, steps.INTEGRATION, retro.RETROSPECTOR),
-        *(it for it in vars(pir2).values() if isinstance(it, roles.Role)),
-    )
-} | {"step-implementer": steps.IMPLEMENTER}
+SHAPES = {
+    "step-planner": steps.Plan,
+    "meta-judge": steps.Rubric,
+    "step-implementer": steps.Handoff,
+    "judge": steps.Findings,
+    "integration": steps.IntegrationFindings,
+    "triage": pir2.Triage,
+    "explorer": pir2.Explored,
+    "planner": pir2.Blueprint,
+    "implementer": pir2.Implementation,
+    "reviewer": pir2.Review,
+    "refactor-advisor": pir2.Refactoring,
+    "tester": pir2.TestReport,
+    "walkthrough": pir2.Walkthrough,
+    "retrospector": retro.Retrospective,
+}
 
 
 def read(name):
-    return parse((REAL / name).read_text(), ROLES[name.partition("/")[0]].reply)
+    return parse((REAL / name).read_text(), SHAPES[name.partition("/")[0]])
 
 
 @pytest.mark.parametrize("name", sorted(str(path.relative_to(REAL)) for path in REAL.glob("*/*.md")))

@@ -7,7 +7,7 @@ import pytest
 
 from sadd.replies.parse import parse
 from sadd.replies.steps import Findings, Issue, PlannedStep, Rubric
-from sadd.rules import models, scoring
+from sadd.rules import scoring
 from stage import replies
 
 
@@ -57,7 +57,7 @@ def test_the_verdict_table(value, priority, passes):
 
 
 def model(**ratings):
-    return models.implementer_model(msgspec.convert(replies.step(1, **ratings), PlannedStep))
+    return scoring.implementer_model(msgspec.convert(replies.step(1, **ratings), PlannedStep))
 
 
 def test_the_model_matrix():

@@ -13,7 +13,7 @@ def read(repo):
     run = play(until="plan").state.run
 
     def chosen(gate, said):
-        answer = Gate(run, Ask(name="a", gate=gate, values={"step": {"number": 1}})).read(said)
+        answer = Gate(run, Ask(name="a", ticket="a", gate=gate, values={"step": {"number": 1}})).read(said)
         return answer.choice, answer.text
 
     return chosen

@@ -45,7 +45,7 @@ def test_bad_input_gets_a_clear_message_and_loses_nothing(repo, args, typed, mes
 def test_a_check_s_result_must_say_how_it_ended(repo):
     play(typed="--check true go", until="before")
     assert "--exit-code" in sadd("submit", "before/check-1").stderr
-    sadd("submit", "before/check-1", "--exit-code", "1", typed=b"\x1b[31mred \xff")
+    sadd("submit", "before/check-1", "--exit-code", "0", typed=b"\x1b[31mred \xff")
     assert Session.open().peek().run.ledger.checks[0].result.output == "red \ufffd"
 
 
@@ -53,7 +53,7 @@ def test_a_torn_entry_is_dropped_and_asked_for_again(repo):
     run = play(until="step-2")
     path = run.session.journal.path
     shutil.rmtree(repo / ".specs")
-    path.write_bytes(path.read_bytes().partition(b'"step-1/judge-1#1"')[0] + b'"step-1/ju')
+    path.write_bytes(path.read_bytes().partition(b'consult step-1/judge"')[0] + b"consult step-1/ju")
     assert [action["ticket"] for action in sadd_json("next")["actions"]] == ["step-1/judge-1"]
     assert (
         sadd_json("submit", "step-1/judge-1", typed=replies.findings())["actions"][0]["ticket"] == "step-2/meta-judge-1"
@@ -65,7 +65,7 @@ def test_a_torn_entry_is_dropped_and_asked_for_again(repo):
     [
         lambda lines: [*lines[:4], b"garbage\n", *lines[5:]],
         lambda lines: lines[:4] + lines[5:],
-        lambda lines: [line.replace(b"Part 1", b"Part 9") if n == 4 else line for n, line in enumerate(lines)],
+        lambda lines: [line.replace(b"step", b"stop") if n == 4 else line for n, line in enumerate(lines)],
     ],
 )
 def test_other_damage_is_reported_and_not_erased(repo, damage):
@@ -80,22 +80,14 @@ def test_other_damage_is_reported_and_not_erased(repo, damage):
 
 def test_a_journal_from_a_newer_release_is_refused(repo):
     path = play(until="step-1").session.journal.path
-    path.write_bytes(path.read_bytes().replace(b'{"format":1', b'{"format":2'))
+    path.write_bytes(path.read_bytes().replace(b'{"format":2', b'{"format":3'))
     assert "newer sadd" in sadd("status").stderr
-
-
-def test_a_run_that_came_with_a_clone_is_never_opened(repo):
-    run = play(until="step-1")
-    shutil.rmtree(repo / ".ai-pir-runs/store")
-    shop.shell(repo, f"git add -f .ai-pir-runs/current {run.session.folder}")
-    assert sadd_json("status")["run"] is None and sadd("resume").returncode == 2
-    assert sadd_json("start", "pir2", typed="go")["status"] == "running"
 
 
 def test_the_same_run_is_found_from_a_subfolder(repo):
     run = play(until="step-2")
     (repo / "a/b").mkdir(parents=True)
-    assert sadd_json("status", cwd=repo / "a/b")["run"] == run.session.folder.name
+    assert sadd_json("status", cwd=repo / "a/b")["run"] == run.session.id
     assert "✓ 1. Part 1" in sadd("status", cwd=repo / "a/b").stdout
 
 
@@ -105,8 +97,8 @@ def test_sigkill_at_any_point_loses_no_result_and_repeats_no_launch(repo, seed):
     view, launched, said, kills = sadd_json("start", "do-in-steps", typed="go"), Counter(), {}, 0
     while view["status"] == "running":
         action = view["actions"][0]
-        ticket, journal = action["ticket"], repo / ".ai-pir-runs" / view["run"] / "journal.jsonl"
-        assert f'"{ticket}#1","kind":"reply"'.encode() not in journal.read_bytes().rpartition(b"\n")[0]
+        ticket, journal = action["ticket"], repo / ".git/sadd/main/runs" / view["run"] / "journal.jsonl"
+        assert ticket not in [call.offer.ticket for call in Session.open().read().ledger.calls]
         if ticket not in said:
             act = cast.play(action["role"], action["prompt"])
             shop.write(repo, act.writes)

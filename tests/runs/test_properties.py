@@ -72,8 +72,8 @@ def test_pir2(repo, seed):
 def test_do_in_steps(repo, seed):
     run = at_random(seed, "do-in-steps")
     choices, verdicts = Counter(answer.choice for _, answer in run.state.run.ledger.decisions), last_verdicts(run)
-    for step in run.state.job.steps:
-        assert len(step.attempts) <= 4 + choices["guidance"] + 4 * choices["modify"]
-        assert step.status != "PASS" or verdicts[f"Step {step.number}"]
+    for number, build in run.state.job.builds.items():
+        assert len(build.attempts) <= 4 + choices["guidance"] + 4 * choices["modify"]
+        assert build.stage != "passed" or verdicts[f"Step {number}"]
     if run.status == "passed":
         assert verdicts["Integration"] and sum(not passed for passed in verdicts.values()) <= choices["skip"]

@@ -23,7 +23,7 @@ def test_the_receipt_keeps_measurement_and_opinion_apart(run):
     receipt = sadd_json("report")
     assert [file["path"] for file in receipt["measured"]["files"]] == [NAME, "step2.py", "step3.py"]
     assert [it["score"] for it in receipt["said"] if it["subject"] == "Step 2"] == ["2.5"] * 4 + ["4.2"]
-    assert all(run.state.run.store.load(it["snapshot"]) for it in receipt["said"])
+    assert all(run.state.run.tree.store.load(it["snapshot"]) for it in receipt["said"])
     assert {it["name"]: it["cost_usd"] for it in receipt["measured"]["by_step"]}["step-2"] == 5.5
     assert (
         receipt["measured"]["total"]["agents"] == len(run.launched) and receipt["decisions"][0]["gate"] == "escalation"
@@ -50,7 +50,7 @@ def test_a_cache_counts_as_a_later_change_only_if_it_is_tracked(run, repo):
 
 
 def test_it_outlives_its_snapshots(run, repo):
-    shop.shell(repo, "rm -rf .ai-pir-runs/store")
+    shop.shell(repo, "rm -rf .git/sadd/main/store")
     assert "no longer kept" in sadd("report").stdout and "is not in" in sadd("undo", "--yes").stderr
 
 

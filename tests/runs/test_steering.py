@@ -133,8 +133,8 @@ def test_prune_keeps_the_latest_and_any_handoff(repo):
     for task in ("one", "two"):
         (repo / "step1.py").unlink(missing_ok=True)
         pir2(typed=task)
-    latest = play(until="step-1").session.folder.name
+    latest = play(until="step-1").session.id
     assert len(sadd_json("prune", "--keep", "0", "--dry-run")["pruned"]) == 2
     sadd("prune", "--keep", "0")
-    assert [path.parent.name for path in repo.glob(".ai-pir-runs/*/journal.jsonl")] == [latest]
+    assert [path.parent.name for path in repo.glob(".git/sadd/main/runs/*/journal.jsonl")] == [latest]
     assert len(list(repo.glob(".ai-pir-runs/*-handoff.md"))) == 2 and sadd("next").returncode == 0

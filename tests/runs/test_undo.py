@@ -1,7 +1,7 @@
 import pytest
 
-from playing import pir2, play, sadd, sadd_json, tree
-from sadd.workspace import objects
+from playing import git_files, pir2, play, sadd, sadd_json, tree
+from sadd.snapshots import objects
 from stage import replies, shop
 from stage.cast import Act
 
@@ -23,7 +23,7 @@ def one_step(paths, script):
 
 
 def test_undo_and_redo_are_byte_for_byte_on_a_dirty_tree(dirty):
-    before, git = tree(dirty), tree(dirty / ".git")
+    before, git = tree(dirty), git_files(dirty)
     work = "echo new > cart.py; rm key.pem link; chmod +x checkout.py; mkdir -p a/b; echo x > a/b/c.py"
     one_step(["cart.py", "key.pem", "link", "checkout.py", "a/"], work)
     after = tree(dirty)
@@ -31,7 +31,7 @@ def test_undo_and_redo_are_byte_for_byte_on_a_dirty_tree(dirty):
     assert asking.returncode == 3 and tree(dirty) == after
     assert all(text in asking.stdout for text in ("restore `cart.py`", "delete `a/b/c.py`", "Not covered: ignored"))
     assert sadd("undo", "--yes").returncode == 0
-    assert (tree(dirty), tree(dirty / ".git")) == (before, git) and not (dirty / "a").exists()
+    assert (tree(dirty), git_files(dirty)) == (before, git) and not (dirty / "a").exists()
     assert "undone" in sadd("resume").stderr and "Nothing was changed" in sadd("undo", "--yes").stdout
     sadd("undo", "--redo", "--yes")
     assert tree(dirty) == after

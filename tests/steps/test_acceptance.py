@@ -87,28 +87,19 @@ def test_the_judge_gets_the_same_specification_and_never_learns_what_passes(repo
 def test_reports_are_kept_for_each_attempt_and_a_used_name_is_not_reused(repo):
     run = play({"step-planner": replies.plan(2), "judge:1": [replies.failing()]})
     day, reports = run.state.run.day, repo / ".specs/reports"
-    names = [
-        "integration-" + day,
-        f"step-1-{day}",
-        "step-1-attempt-1",
-        "step-1-attempt-2",
-        f"step-2-{day}",
-        "step-2-attempt-1",
-    ]
+    names = [f"integration-{day}", f"step-1-{day}", f"step-2-{day}"]
     assert sorted(path.name for path in reports.iterdir()) == [f"discount-{name}.md" for name in names]
-    assert (
-        (reports / "discount-step-1-attempt-1.md")
-        .read_text()
-        .startswith(
-            "---\nVERDICT: FAIL\nSCORE: 2.5/5.0\nISSUES:\n"
-            "  - [High] The rate is taken twice.\nIMPROVEMENTS:\n  - None\n---\n"
-        )
+    assert run.file("discount-step-1-attempt-1.md").startswith(
+        "---\nVERDICT: FAIL\nSCORE: 2.5/5.0\nISSUES:\n"
+        "  - [High] The rate is taken twice.\nIMPROVEMENTS:\n  - None\n---\n"
     )
+    assert "VERDICT: PASS" in run.file("discount-step-1-attempt-2.md")
+    assert (reports / f"discount-step-1-{day}.md").read_text().startswith("---\nVERDICT: PASS\nSCORE: 4.2/5.0\n")
     again = Act(replies.handoff(["b.py"]), {"b.py": "x"})
     second = play(
         {"step-planner": replies.plan(1).replace("name: discount", "name: ../../Discount"), "implementer": again}
     )
-    assert (reports / "discount-2-step-1-attempt-1.md").exists()
+    assert (reports / f"discount-2-step-1-{day}.md").exists()
     found = section(second.cast.prompts("judge")[0], "Pre-existing")
     assert "An earlier task" in found and "step2.py" in found and ".specs" not in found
 

@@ -14,17 +14,16 @@ from sadd.text import printable
 
 # Each command's module is imported only when it runs.
 _COMMANDS = {
-    "running": ("run", "resume"),
-    "steering": ("status", "stop", "undo", "report", "prune"),
+    "run": ("run", "resume"),
+    "status": ("status", "stop", "undo", "report", "prune"),
     "protocol": ("start", "next", "submit"),
-    "locating": ("paths", "sanitize-cwd"),
-    "verifying": ("snapshot", "verify"),
-    "handoff": ("handoff",),
-    "next_steps": ("next-steps",),
+    "paths": ("paths", "sanitize-cwd"),
+    "verify": ("snapshot", "verify"),
+    "notes": ("handoff", "next-steps"),
     "setup": ("doctor", "install", "uninstall", "completion"),
     "evaluation": ("eval",),
-    "serving": ("serve",),
-    "relaying": ("relay",),
+    "serve": ("serve",),
+    "relay": ("relay",),
 }
 
 

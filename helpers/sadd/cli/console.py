@@ -8,9 +8,9 @@ from typing import BinaryIO
 import click
 import msgspec
 
+from sadd import files
 from sadd.errors import SaddError
 from sadd.text import printable, size
-from sadd.workspace import files
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 run_option = click.option("--run", "run_id", metavar="ID", help="A run other than the latest.")

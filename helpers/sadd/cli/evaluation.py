@@ -9,7 +9,7 @@ import click
 
 from sadd import templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, print_result
-from sadd.cli.permissions import host_options, permission_options
+from sadd.cli.run import host_options, permission_options
 from sadd.drivers import headless
 from sadd.runs import evals
 

@@ -12,8 +12,7 @@ from sadd.errors import SaddError
 from sadd.replies.shapes import LARGEST_REPLY
 from sadd.rules.standing import CheckResult
 from sadd.runs import lifecycle, view
-from sadd.runs.session import Session
-from sadd.runs.state import State
+from sadd.runs.session import Session, State
 
 
 def _print(console: Console, state: State, as_json: bool) -> None:

@@ -5,10 +5,9 @@ import sys
 import click
 from click.shell_completion import get_completion_class
 
-from sadd import templates
+from sadd import migrations, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json
 from sadd.setup import diagnosis, installation
-from sadd.workspace import project
 
 
 @click.command()
@@ -22,7 +21,7 @@ def doctor(console: Console, api: bool, as_json: bool) -> None:
     Example:
       sadd doctor --api
     """
-    findings = diagnosis.examine(project.here(), api=api)
+    findings = diagnosis.examine(migrations.open_project(), api=api)
     healthy = all(finding.level != "problem" for finding in findings)
     if as_json:
         print_json({"ok": healthy, "checks": findings})

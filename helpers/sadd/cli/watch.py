@@ -9,7 +9,7 @@ import click
 from sadd.cli.console import Console
 from sadd.engine.records import Checked, Judgement, Offer
 from sadd.runs import view
-from sadd.runs.state import State
+from sadd.runs.session import State
 from sadd.text import dollars, line
 
 if TYPE_CHECKING:

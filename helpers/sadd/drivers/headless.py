@@ -15,8 +15,7 @@ import msgspec
 from sadd import plugin
 from sadd.engine.records import Reply
 from sadd.errors import SaddError
-from sadd.runs.session import Session
-from sadd.runs.state import State
+from sadd.runs.session import Session, State
 
 POLL_SECONDS = 0.1
 GRACE_SECONDS = 5
@@ -40,7 +39,7 @@ def drive(session: Session, options: Sequence[str], watch: Callable[[State], Non
     state = session.advance()
     known = len(session.journal.entries)
     with tempfile.TemporaryFile() as said, tempfile.TemporaryFile() as prompt:
-        prompt.write(f"/sadd:resume --attach --run {session.folder.name}".encode())
+        prompt.write(f"/sadd:resume --attach --run {session.id}".encode())
         prompt.seek(0)
         host = subprocess.Popen(
             command, cwd=state.run.cwd, env=env, stdin=prompt, stdout=said, stderr=said, start_new_session=True

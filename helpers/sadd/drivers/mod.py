@@ -8,7 +8,6 @@ from filelock import Timeout
 
 from sadd import templates
 from sadd.drivers import outcomes
-from sadd.drivers.board import board
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.engine import briefs
 from sadd.engine.gates import STOP, Gate
@@ -17,10 +16,9 @@ from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
-from sadd.runs import attribution, view
-from sadd.runs.session import Session
-from sadd.runs.state import EXIT_CODES, State
-from sadd.text import inline
+from sadd.runs import authorship, view
+from sadd.runs.session import EXIT_CODES, Session, State
+from sadd.text import dollars, inline, line
 
 # How often to look for a stop or an answer from another terminal.
 POLL_SECONDS = 0.2
@@ -50,9 +48,7 @@ class ModDriver:
         try:
             self.session.driver.acquire(timeout=1)
         except Timeout:
-            self.pipe.send(
-                "show", text=f"Run {self.session.folder.name} is under way in the conversation that began it."
-            )
+            self.pipe.send("show", text=f"Run {self.session.id} is under way in the conversation that began it.")
             return 0
         try:
             return self._loop(adopt)
@@ -90,7 +86,7 @@ class ModDriver:
             if state.run.ledger.stopped:
                 # The agents could still write until this moment, and none of that is the user's.
                 with self.session.journal.transaction():
-                    attribution.from_outside(state.run, state.requests, alive=True)
+                    authorship.from_outside(state.run, state.requests, alive=True)
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)
@@ -111,12 +107,12 @@ class ModDriver:
                 "agent",
                 id=name,
                 **view.describe(run, action, self._read_rules),
-                guards=guards(git_allowed=run.git_allowed),
+                guards=guards(git_allowed=state.job.git_allowed),
                 agentId=adopt.get(action.offer.label) or author or None,
                 repair=briefs.repair(action) if author else None,
             )
         elif isinstance(action, Check):
-            elsewhere, limit = action.from_elsewhere(run.cwd), int(run.settings.check_timeout * 1000)
+            elsewhere, limit = action.from_elsewhere, int(run.settings.check_timeout * 1000)
             self.pipe.send("check", id=name, **view.describe(run, action), fromElsewhere=elsewhere, timeoutMs=limit)
         elif not self.interactive or any(isinstance(other, Ask) for other in self.issued.values()):
             return
@@ -164,3 +160,22 @@ class ModDriver:
         if names:
             with suppress(HostGoneError):
                 self.pipe.call("cancel", ids=names)
+
+
+MOST_ROWS = 8
+
+
+def board(state: State) -> dict[str, object]:
+    """A long list scrolls, so that the step under way stays in sight. No rows means nothing to draw."""
+    rows, ledger = view.progress(state) if state.active else [], state.run.ledger
+    active = next((number for number, row in enumerate(rows) if row.state in ("active", "failed")), len(rows))
+    first = max(0, min(active - 2, len(rows) - MOST_ROWS))
+    facts = []
+    if len(rows) > 1:
+        facts.append(f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}")
+    if ledger.spent:
+        facts.append(dollars(ledger.spent) + (f" of {dollars(ledger.budget)}" if ledger.budget else ""))
+    facts += [f"running {line(action.command, 40)}" for action in state.actions if isinstance(action, Check)]
+    facts.append("waiting for you" if state.status == "waiting" else "/sadd:stop to pause")
+    title = f"/{state.run.start.workflow} {line(state.run.task, 50)}"
+    return {"title": title, "facts": " · ".join(facts), "rows": rows[first : first + MOST_ROWS]}

@@ -3,18 +3,17 @@
 import os
 import re
 import shlex
+import zlib
 from pathlib import Path
 
-from sadd import plugin, templates
+from sadd import files, plugin, project, templates
 from sadd.engine.records import Failure, Reply
 from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.rules.standing import CheckResult, CheckStatus
 from sadd.runs import view
-from sadd.runs.session import Session
-from sadd.runs.state import State
-from sadd.workspace import files, project
+from sadd.runs.session import Session, State
 
 # As the skill writes it, so that the skill's `allowed-tools` match.
 LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.LAUNCHER)) + '"'
@@ -28,7 +27,7 @@ def inbox(root: Path) -> Path:
 
 def new_task_file(root: Path) -> Path:
     inbox(root).mkdir(exist_ok=True)
-    return inbox(root) / f"task-{os.urandom(4).hex()}.md"
+    return inbox(root) / f"task-{os.urandom(4).hex()}.txt"
 
 
 def take_task(root: Path, name: str) -> str:
@@ -49,7 +48,9 @@ def refuse_budget(session: Session) -> None:
 
 
 def _reply_file(session: Session, action: Action) -> Path:
-    return inbox(session.root) / session.folder.name / f"{action.name.replace('/', '.').replace('#', '.')}.md"
+    """No two launches of one ticket share a name, and no linter takes the file for its own."""
+    name = f"{action.ticket.replace('/', '.')}.{zlib.crc32(action.name.encode()):08x}.txt"
+    return inbox(session.root) / session.id / name
 
 
 def collect(session: Session) -> list[str]:
@@ -93,7 +94,7 @@ def _describe(session: Session, state: State, action: Action) -> dict[str, objec
     reply = _reply_file(session, action)
     reply.parent.mkdir(parents=True, exist_ok=True)
     if isinstance(action, Launch) and "Read" in action.role.agent.tools:
-        brief = session.folder / "briefs" / reply.name
+        brief = session.folder / "briefs" / f"{reply.stem}.md"
         files.write(brief, described["prompt"])
         described["prompt"] = f"Read all of your brief, then do as it says: {brief}"
     if isinstance(action, Check):
@@ -103,10 +104,10 @@ def _describe(session: Session, state: State, action: Action) -> dict[str, objec
 
 def _recording(check: Check, run: Run, output: Path) -> str:
     """The command stays in plain sight of the user's rules, and the shell, not the model, reports how it exited."""
-    command = check.command if Path.cwd() == run.cwd else check.from_elsewhere(run.cwd)
+    command = check.command if Path.cwd() == check.cwd else check.from_elsewhere
     # The host matches no rule against a group or against `$?`, so a simple command gets neither.
     whole = f"({command}\n)" if re.search(r"[;&|#\n]", command) else command
-    record = f"{LAUNCH} relay record {check.name} --run {run.id}"
+    record = f"{LAUNCH} relay record {check.ticket} --run {run.id}"
     return f"{whole} > {shlex.quote(str(output))} 2>&1 && {record} passed || {record} failed"
 
 

@@ -3,7 +3,7 @@
 import os
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from msgspec import Raw, Struct
 from sadd.errors import SaddError
 
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2
 NAME = "journal.jsonl"
 
 
@@ -41,11 +41,16 @@ class Journal:
         self._decoded: dict[str, list[Any]] = {}
         self._size = 0
         self._lock = FileLock(folder / "journal.lock")
+        # Makes an object that was stored by reference, given its type and what `stored` gave.
+        self.revive: Callable[[Any, Any], object] | None = None
+        # Counts the times that the lock was taken. Nothing outside can have been waited for while it stays the same.
+        self.transactions = 0
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Hold the lock and catch up with other writers. Whatever is appended is on disk when the block ends."""
         with self._lock:
+            self.transactions += self._lock.lock_counter == 1
             self.refresh()
             size = self._size
             try:
@@ -56,10 +61,12 @@ class Journal:
                         os.fsync(file.fileno())
 
     def has_news(self) -> bool:
-        return self.path.stat().st_size != self._size
+        return not self.path.exists() or self.path.stat().st_size != self._size
 
     def refresh(self) -> None:
         if not self.path.exists():
+            if self.entries:
+                raise SaddError(f"Run {self.path.parent.name} has been deleted.")
             return
         with self.path.open("rb") as file:
             file.seek(self._size)
@@ -92,7 +99,7 @@ class Journal:
 
     def append(self, kind: str, name: str, value: object) -> None:
         """Call it inside a transaction. An empty `name` gets a unique one."""
-        number, data = len(self.entries) + 1, Raw(msgspec.json.encode(value))
+        number, data = len(self.entries) + 1, Raw(msgspec.json.encode(value, enc_hook=lambda it: it.stored))
         name = name or f"{kind}:{number}"
         entry = Entry(FORMAT, number, name, kind, round(time.time(), 3), _checksum(name, data), data)
         line = msgspec.json.encode(entry) + b"\n"
@@ -110,9 +117,12 @@ class Journal:
     def read(self, name: str, kind: type[T]) -> T:
         entry = self.named[name]
         try:
-            return msgspec.json.decode(entry.value, type=kind)
+            return msgspec.json.decode(entry.value, type=kind, dec_hook=self.revive)
         except msgspec.DecodeError as error:
-            raise self.damaged(entry.number, str(error)) from None
+            raise SaddError(
+                f"This release of sadd cannot read line {entry.number} of {self.path}: {error}. "
+                "The run can still be stopped, and a new one started."
+            ) from None
 
     def of_kind(self, kind: str) -> list[Entry]:
         return self._by_kind.get(kind, [])

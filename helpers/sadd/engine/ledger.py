@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sadd.engine.journal import Entry, Journal
 from sadd.engine.records import Answer, Checked, Control, End, Inspection, Judgement, Offer, Reply, Start, Weakened
+from sadd.errors import SaddError
 
 
 def offer_name(launch: str) -> str:
@@ -34,6 +35,8 @@ class Ledger:
 
     @property
     def start(self) -> Start:
+        if not self._journal.path.exists():
+            raise SaddError(f"Run {self._journal.path.parent.name} has been deleted.")
         if not self._journal.of_kind("start"):
             raise self._journal.damaged(1, "the run's first entry is missing")
         return self._journal.values("start", Start)[0]
@@ -92,6 +95,15 @@ class Ledger:
     def offered(self, launch: str) -> Entry | None:
         return self._journal.named.get(offer_name(launch))
 
+    def was_interrupted(self, ticket: str) -> bool:
+        """Whether it had been launched before the last resume."""
+        offers, resumed = self._journal.with_entries("offer", Offer), self.last_resume
+        return any(offer.ticket == ticket and entry.number < resumed for entry, offer in offers)
+
+    @property
+    def active(self) -> bool:
+        return not self.end and not self.stopped
+
     @property
     def calls(self) -> list[Call]:
         calls = []
@@ -137,6 +149,10 @@ class Ledger:
         """The changed files that some role said it had changed."""
         lists = [inspection.completion.declared for inspection in self.inspections]
         return {path for paths in lists + self._journal.values("claimed", list[str]) for path in paths}
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._journal.values("warning", str)
 
     @property
     def written(self) -> set[str]:

@@ -5,9 +5,11 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from sadd.config import Settings
+from sadd.git import GitState
 from sadd.rules.standing import CheckResult, Standing
-from sadd.workspace.changes import Change, GitState
-from sadd.workspace.completion import Completion
+from sadd.snapshots.changes import Change
+from sadd.snapshots.completion import Completion
+from sadd.snapshots.store import MAIN_TREE
 
 Ending = Literal["passed", "failed", "stopped"]
 Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing"]
@@ -27,6 +29,8 @@ class Start(Struct, kw_only=True):
     day: str
     conversation: str = ""
     plugin: str = ""
+    # Of the workflow. Format 1 had none.
+    revision: int = 0
 
 
 class Moment(Struct, omit_defaults=True):
@@ -40,6 +44,8 @@ class Moment(Struct, omit_defaults=True):
     # Made by the user while nothing was running.
     edits: list[Change] = []
     mark: str = ""
+    # The name of the working tree.
+    on: str = MAIN_TREE
 
 
 class Offer(Struct):
@@ -89,7 +95,7 @@ class Control(Struct, omit_defaults=True):
     budget: float | None = None
     snapshot: str = ""
     changes: list[Change] = []
-    # The handoff's boxes that an undo opened again.
+    # The tick boxes in the workflow's notes that an undo opened again.
     boxes: list[str] = []
 
 

@@ -22,49 +22,47 @@ class Fact:
     kind: str
     compute: Callable[[], object]
     result: Any
+    # While this says so, computing it would hold up agents that could be at work already.
+    is_slow: Callable[[], bool] = lambda: False
 
 
 @dataclass(kw_only=True)
-class Launch:
+class Ticketed:
+    """A request to the outside world. Its `name` says what is asked, and its `ticket` is a short handle for drivers."""
+
     name: str
+    ticket: str
+    # The files that are likely to be edited meanwhile, which tells unfinished work from the user's after a crash.
+    expects: Sequence[str] = ()
+
+
+@dataclass(kw_only=True)
+class Launch(Ticketed):
     offer: Offer
     role: Role[Any]
+    cwd: Path
     # For the brief's template, which is rendered only if the launch is still open.
     values: Mapping[str, object]
     # What is wrong with a well-formed reply, given what was asked.
     validate: Callable[[Any], Iterable[str]]
     rejected: Reply | None = None
-    # The files that it is likely to edit, which tells its unfinished work from the user's after a crash.
-    expects: Sequence[str] = ()
-
     kind: ClassVar = "reply"
     result: ClassVar = Reply
-
-    @property
-    def ticket(self) -> str:
-        return self.offer.ticket
-
-
-@dataclass(kw_only=True)
-class Ticketed:
-    name: str
-    expects: Sequence[str] = ()
-
-    @property
-    def ticket(self) -> str:
-        return self.name
 
 
 @dataclass(kw_only=True)
 class Check(Ticketed):
     command: str
-
+    cwd: Path
+    # Whether sadd's own files are taken out of the project while it runs.
+    without_own_files: bool = False
     kind: ClassVar = "check"
     result: ClassVar = CheckResult
 
-    def from_elsewhere(self, folder: Path) -> str:
-        """A check runs in the folder where the run was started, even if it is resumed from another."""
-        return f"cd {shlex.quote(str(folder))} && {self.command}"
+    @property
+    def from_elsewhere(self) -> str:
+        """The command for a shell that is in another folder."""
+        return f"cd {shlex.quote(str(self.cwd))} && {self.command}"
 
 
 @dataclass(kw_only=True)
@@ -75,7 +73,6 @@ class Ask(Ticketed):
     values: Mapping[str, object] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
     without: Sequence[str] = ()
-
     kind: ClassVar = "answer"
     result: ClassVar = Answer
 
@@ -97,7 +94,7 @@ Flow: TypeAlias = Generator[Fact | Together | Action, Any, T]
 
 
 def together(*flows: Flow[T]) -> Flow[list[T]]:
-    """Run flows side by side. No branch may depend on how far another has got, or take a snapshot."""
+    """Run flows side by side. No branch may depend on how far another has got. An exception in one ends them all."""
     results: list[T] = yield Together(flows)
     return results
 
@@ -106,3 +103,7 @@ def both(first: Flow[T], second: Flow[U]) -> Flow[tuple[T, U]]:
     """As `together`, for two flows with results of different types."""
     one, other = yield Together((first, second))
     return one, other
+
+
+def has_tool(request: Action, tool: str) -> bool:
+    return isinstance(request, Launch) and tool in request.role.agent.tools

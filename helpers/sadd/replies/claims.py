@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from sadd.patterns import pattern
+from sadd.replies.nothing import is_nothing
 from sadd.replies.sections import Part
-from sadd.replies.shapes import Marker, Section, is_nothing
-from sadd.workspace.claims import Claim, expand_braces
+from sadd.replies.shapes import Marker, Section
+from sadd.snapshots.claims import Claim, expand_braces
 
 _STATUS = (
     r"new|add(?:ed)?|creat(?:e|ed)|modif(?:y|ied)|updat(?:e|ed)|edit(?:ed)?|chang(?:e|ed)|delet(?:e|ed)|remov(?:e|ed)"

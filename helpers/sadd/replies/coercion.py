@@ -6,7 +6,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import msgspec
 
 from sadd.patterns import pattern
-from sadd.replies.shapes import InvalidReplyError, fields, is_nothing, is_struct, is_unset, without_none
+from sadd.replies.nothing import is_nothing, is_unset
+from sadd.replies.shapes import InvalidReplyError, fields, is_struct, without_none
 
 T = TypeVar("T")
 _NUMBER = pattern(r"\W*?(-?\d*\.?\d+(?:e-?\d+)?)\s*(?:/\s*5(?:\.0)?|out of 5)?\s*(%)?\W*?(?:[(—–].*|- .*)?", re.S)

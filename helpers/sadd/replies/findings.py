@@ -3,12 +3,11 @@
 import re
 from typing import Literal, cast
 
-from msgspec import Struct
-
 from sadd.patterns import pattern
+from sadd.replies.nothing import is_nothing
 from sadd.replies.readers import owed
 from sadd.replies.sections import Part
-from sadd.replies.shapes import InvalidReplyError, is_nothing
+from sadd.replies.shapes import InvalidReplyError, Record
 
 Severity = Literal["Critical", "High", "Medium", "Low"]
 _LEVELS = r"(critical|high|medium|low)"
@@ -21,7 +20,7 @@ _TALLY = pattern(r"\W*(?:severity\W*)?(?:(?:none|なし|0|no (?:issues|findings)
 _PLACE = pattern(r"`([^`\s:]+)(?::[^`]*)`|`([^`\s]+\.\w+)`|([\w./-]+\.\w+):\d+")
 
 
-class Finding(Struct):
+class Finding(Record):
     severity: Severity
     text: str
     file: str

@@ -9,6 +9,7 @@ from sadd import markdown
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.coercion import convert
+from sadd.replies.nothing import is_unset
 from sadd.replies.sections import Document
 from sadd.replies.shapes import (
     LARGEST_REPLY,
@@ -19,7 +20,6 @@ from sadd.replies.shapes import (
     Shape,
     YamlReply,
     fields,
-    is_unset,
     titles,
 )
 from sadd.text import printable, size

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from msgspec import Struct
-
 from sadd.replies import readers
 from sadd.replies.claims import NO_OP, changed_files
 from sadd.replies.findings import Finding, read_findings
 from sadd.replies.plan_parts import Decision, decision, risk_flags, test_commands
 from sadd.replies.readers import Topic
-from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Section, YamlReply
+from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Record, Section, YamlReply
+from sadd.snapshots.claims import Claim
 from sadd.text import one_line
-from sadd.workspace.claims import Claim
 
 Lesson = Annotated[str, Section("Lesson", "optional: one line that would help the next run in this project")]
 Verdict = Annotated[str, Marker("VERDICT", "PASS or FAIL", required=True, read=readers.verdict)]
@@ -214,7 +212,7 @@ class Refactoring(MarkdownReply, kw_only=True):
             yield f"`PROPOSALS: {self.count}` needs the proposals listed under `### Proposals`."
 
 
-class Tested(MarkdownReply, kw_only=True):
+class TestReport(MarkdownReply, kw_only=True):
     verdict: Verdict = ""
     results: Annotated[str, Section("Results", "each command; expected against actual for each hands-on check")] = ""
     data: Annotated[str, Section("Data created", "optional: files and records that you added")] = ""
@@ -251,7 +249,7 @@ class Walkthrough(MarkdownReply, kw_only=True):
     lesson: Annotated[str, Section("Lesson", "one line: what this run teaches about the project")] = ""
 
 
-class FeedbackConflict(Struct):
+class FeedbackConflict(Record):
     file: str
     line: Annotated[str, "the clashing line of feedback, quoted"]
     clash: Annotated[str, "the exclusion or scope cut that it contradicts"]

@@ -2,18 +2,17 @@
 
 import re
 
-from msgspec import Struct
-
 from sadd.patterns import pattern
+from sadd.replies.nothing import is_nothing
 from sadd.replies.readers import commands
 from sadd.replies.sections import Part
-from sadd.replies.shapes import InvalidReplyError, is_nothing
+from sadd.replies.shapes import InvalidReplyError, Record
 
 _OPTION = pattern(r"(?:^[\s*#>+-]*(?:Option |案)?[(（]?([A-H])[)）:.]|[(（]([A-H])[)）])[*:]*\s+(?=\S)", re.MULTILINE)
 _RECOMMENDS = pattern(r"(?i:recommend(?:ation|ed)?|推奨案?)(?i:[\W_]|option|is|は|案){1,20}?([A-H])(?![A-Za-z])")
 
 
-class Decision(Struct):
+class Decision(Record):
     text: str
     options: dict[str, str]
     recommended: str

@@ -4,13 +4,12 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, cast
 
-from msgspec import Struct
-
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.coercion import convert
+from sadd.replies.nothing import is_nothing
 from sadd.replies.sections import Part
-from sadd.replies.shapes import InvalidReplyError, is_nothing
+from sadd.replies.shapes import InvalidReplyError, Record
 
 T = TypeVar("T")
 Depth = Literal["haiku", "sonnet", "opus"]
@@ -20,7 +19,7 @@ _UNFINISHED = pattern(
 )
 
 
-class Topic(Struct):
+class Topic(Record):
     topic: str
     model: Depth = "haiku"
 

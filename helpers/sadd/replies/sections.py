@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sadd import markdown
 from sadd.markdown import Block
 from sadd.patterns import pattern
-from sadd.replies.shapes import is_nothing
+from sadd.replies.nothing import is_nothing
 
 _WRAPPED = pattern(r"^(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _BARE_FENCE = pattern(r"(`{3,})\w*[ \t]*\n(.*)\n\1", re.DOTALL)

@@ -6,16 +6,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal
 
-from msgspec import Struct
-
 from sadd.replies.claims import NO_OP, changed_files
-from sadd.replies.shapes import MOST_STEPS, InvalidReplyError, MarkdownReply, Marker, Section, YamlReply, is_unset
-from sadd.workspace.claims import Claim
+from sadd.replies.nothing import is_unset
+from sadd.replies.shapes import MOST_STEPS, InvalidReplyError, MarkdownReply, Marker, Record, Section, YamlReply
+from sadd.snapshots.claims import Claim
 
 Rating = Literal["low", "medium", "high"]
 
 
-class PlannedStep(Struct, kw_only=True, omit_defaults=True):
+class PlannedStep(Record, kw_only=True, omit_defaults=True):
     name: Annotated[str, "a short title"]
     description: Annotated[str, "the action and every requirement on it"]
     input: Annotated[str, "what it starts from"]
@@ -65,13 +64,13 @@ class Replan(YamlReply, kw_only=True):
     steps: Annotated[list[PlannedStep], "the halted step's replacement and all that follow"]
 
 
-class Item(Struct):
+class Item(Record):
     id: Annotated[str, "CK-001, CK-002..."]
     question: Annotated[str, "yes or no"]
     importance: Literal["essential", "important", "optional", "pitfall"]
 
 
-class Dimension(Struct):
+class Dimension(Record):
     name: str
     description: str
     weight: float
@@ -124,19 +123,19 @@ class Clarification(MarkdownReply, kw_only=True):
     answer: Annotated[str, Section("Answer", "the answer with its sources as `path:line`, or the word unknown")] = ""
 
 
-class ItemResult(Struct):
+class ItemResult(Record):
     id: str
     evidence: str
     answer: Literal["YES", "NO"]
 
 
-class DimensionScore(Struct):
+class DimensionScore(Record):
     name: str
     evidence: Annotated[str, "then your reasoning"]
     score: Annotated[int | None, "1 to 5, or N/A"]
 
 
-class Issue(Struct, omit_defaults=True):
+class Issue(Record, omit_defaults=True):
     priority: Literal["High", "Medium", "Low"]
     description: str
     evidence: str = ""

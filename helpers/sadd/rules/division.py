@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from itertools import combinations
 
+from sadd.globs import overlap
 from sadd.replies.findings import Finding
 from sadd.replies.pir2 import Shard, Unit
 from sadd.replies.readers import Topic
-from sadd.rules.places import overlap
 
 MOST_SHARDS = 3
 MOST_FIX_SHARDS = 5

@@ -16,7 +16,8 @@ _STEERS_RUN = (
     r"""(?:(?:\S*/)?sadd|(?:"[^"]*|'[^']*|\S*)helpers/launch["']?|python\S*\s+-m\s+sadd)\s+"""
     r"(?:start|next|submit|run|resume|stop|undo|prune|relay|serve)\b"
 )
-_OWN_FILES = "sadd's own records under .ai-pir-runs/ are not for roles to edit. Your final message is your report."
+_OWN = r"(?:\.ai-pir-runs|\.git/sadd|state/sadd/projects)"
+_OWN_FILES = "sadd's own records are not for roles to edit. Your final message is your report."
 
 
 class Guard(Struct):
@@ -39,9 +40,7 @@ def guards(*, git_allowed: bool) -> list[Guard]:
     return [
         *([] if git_allowed else [git]),
         Guard(["Bash"], "command", _COMMAND + _STEERS_RUN, "A role cannot steer the run that grades it."),
-        Guard(
-            ["Bash"], "command", rf"(?:>|{_COMMAND}(?:rm|mv|tee|sed\s+-i)\s[^;&|\n]*?)\s*\S*\.ai-pir-runs", _OWN_FILES
-        ),
-        Guard(["Edit", "Write"], "file_path", r"(?:^|/)\.ai-pir-runs/", _OWN_FILES),
+        Guard(["Bash"], "command", rf"(?:>|{_COMMAND}(?:rm|mv|tee|sed\s+-i)\s[^;&|\n]*?)\s*\S*{_OWN}", _OWN_FILES),
+        Guard(["Edit", "Write"], "file_path", rf"(?:^|/){_OWN}/", _OWN_FILES),
         Guard(["Agent"], "tool", "", "A role launches no agents. Do the work, or report the obstacle."),
     ]

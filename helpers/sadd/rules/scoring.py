@@ -1,12 +1,28 @@
-"""From a judge's findings to a score and a verdict, in exact arithmetic."""
+"""From a planner's ratings to a model, and from a judge's findings to a score and a verdict, in exact arithmetic."""
 
 from collections.abc import Sequence
 from fractions import Fraction
 
-from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
+from sadd.replies.steps import Answered, Findings, Issue, Item, PlannedStep, Rubric, key_of
+from sadd.roles import Model
 
 _CAPS = {"essential": Fraction(1), "important": Fraction(2)}
 _PITFALL = Fraction(1, 4)
+
+
+def implementer_model(step: PlannedStep) -> Model:
+    heavy = (step.complexity, step.scope, step.risk) == ("medium", "large", "medium")
+    if step.critical or heavy or "high" in (step.complexity, step.risk):
+        return "opus"
+    light = step.complexity == step.risk == "low"
+    return "haiku" if light and not step.long_output else "sonnet"
+
+
+def model_for_retry(model: Model, retry: int) -> Model:
+    """From the second retry on, one tier up."""
+    if retry < 2:
+        return model
+    return "sonnet" if model == "haiku" else "opus" if model == "sonnet" else model
 
 
 def unmet(checklist: Sequence[Item], findings: Answered) -> list[Item]:

@@ -10,15 +10,14 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from sadd import config, plugin
-from sadd.engine import shelf
+from sadd import config, files, migrations, plugin, project
+from sadd.engine import run_index
 from sadd.errors import SaddError, unknown
+from sadd.git import Git
 from sadd.replies.steps import PlannedStep
 from sadd.runs import lifecycle
 from sadd.runs.session import Session
 from sadd.workflows.evaluation import SUBMISSION, Submission
-from sadd.workspace import files, project
-from sadd.workspace.git import Git
 
 CASES = plugin.ROOT / "evals" / "cases"
 
@@ -66,7 +65,7 @@ def prepare(folder: Path, case: Case, *, reviewers: bool, given: Sequence[tuple[
     if folder.exists():
         raise SaddError(f"{folder} already exists. Choose an empty folder.")
     _write(folder, case.repository)
-    if (ours := config.project_folder(project.here())).is_dir():
+    if (ours := config.project_folder(project.find_root(Path.cwd()))).is_dir():
         shutil.copytree(ours, config.project_folder(folder), symlinks=True)
     git = Git(folder)
     git("init", "-q")
@@ -108,8 +107,8 @@ def _visible_output(case: Case) -> str:
 def score(home: Path) -> list[Result]:
     results = []
     for name, case in load().items():
-        if shelf.current_id(home / name):
-            state = Session(shelf.find(home / name)).peek()
+        if (home / name).is_dir() and run_index.current_id(migrations.open_project(home / name)):
+            state = Session(home / name, run_index.find(home / name)).peek()
             replies = [call.reply for call in state.run.ledger.calls if not call.reply.failure]
             verdict = {"passed": "PASS", "failed": "FAIL"}.get(state.status, "none")
             invalid, cost = sum(bool(reply.errors) for reply in replies), state.run.ledger.spent

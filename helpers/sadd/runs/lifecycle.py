@@ -1,22 +1,25 @@
-"""Starting and stopping a run."""
+"""Starting, stopping and resuming a run. A working tree takes one active run at a time."""
 
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from sadd import config, flags, plugin, workflows
-from sadd.engine import shelf
-from sadd.engine.records import Start
+from sadd import config, files, flags, migrations, plugin, project, templates, workflows
+from sadd.engine import run_index
+from sadd.engine.gates import Gate
+from sadd.engine.own_files import OwnFiles
+from sadd.engine.records import Answer, Control, Start
+from sadd.engine.requests import Ask
 from sadd.errors import SaddError
-from sadd.rules.language import resume_intent
-from sadd.runs.exclusion import ABANDONED, one_at_a_time, refuse_if_busy
-from sadd.runs.resuming import resume, run_of_handoff
-from sadd.runs.session import Session
-from sadd.runs.state import State
+from sadd.migrations.revisions import restart_phase
+from sadd.runs import authorship
+from sadd.runs.session import Session, State, UnusedResultsError
+from sadd.snapshots.store import Store
 from sadd.text import line
-from sadd.workspace import files, project
 
 LONGEST_CONVERSATION = 16_000
+# Left in the private folder of a run whose journal can no longer take a stop.
+_ABANDONED = "abandoned"
 
 
 def start(
@@ -24,7 +27,7 @@ def start(
 ) -> Session:
     """`typed` is all that followed the slash command. Nothing is written unless it is valid."""
     cwd = (cwd or Path.cwd()).resolve()
-    root, workflow = project.find_root(cwd), workflows.load(name)
+    root, workflow = migrations.open_project(cwd), workflows.load(name)
     task, typed_flags = flags.split(typed, workflow.flags)
     given = [*typed_flags, *given]
     if workflow.takes == "task" and not task:
@@ -33,16 +36,15 @@ def start(
         raise SaddError(f"'{line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
     settings = flags.apply(config.load(root, cwd), given)
 
-    if name == "pir2" and resume_intent(task) == "plain":
-        if cut_short := run_of_handoff(root):
-            resume(cut_short, budget=next((value for flag, value in given if flag == "budget"), None))
-            return cut_short
-        if not project.handoff_path(root).exists():
-            raise SaddError(f"There is no handoff to resume in {root}. Give a task, or /sadd:resume a stopped run.")
-
-    with one_at_a_time(root):
-        refuse_if_busy(root)
-        session = Session(project.new_run_folder(root, task or name))
+    if earlier := workflow.continues(root, task):
+        session = Session(root, earlier)
+        resume(session, budget=next((value for flag, value in given if flag == "budget"), None))
+        return session
+    with project.lock(root):
+        _refuse_if_busy(root)
+        OwnFiles(root).put_back()
+        Store(root).warm_up()
+        session = Session(root, project.new_run_folder(root, task or name).name)
         begun = Start(
             workflow=name,
             task=task,
@@ -51,11 +53,31 @@ def start(
             day=time.strftime("%Y-%m-%d"),
             conversation=conversation[-LONGEST_CONVERSATION:],
             plugin=plugin.version(),
+            revision=workflow.revision,
         )
         with session.journal.transaction():
             session.journal.append("start", "start", begun)
-        shelf.make_current(root, session.folder.name)
+        run_index.make_current(root, session.id)
     return session
+
+
+def _refuse_if_busy(root: Path, but: str = "") -> None:
+    current = run_index.current_id(root)
+    if current is None or current == but:
+        return
+    session = Session(root, current)
+    # An empty journal was killed before its first entry was written.
+    if (session.private / _ABANDONED).exists() or not session.journal.path.stat().st_size:
+        return
+    if session.read().ledger.active:
+        requests = session.under_way()
+        status = "waiting" if requests and all(isinstance(request, Ask) for request in requests) else "running"
+        where = " in another conversation" if session.is_driven else ""
+        raise SaddError(
+            f"Run {current} is {status}{where}, and a working tree takes one run at a time. "
+            "Continue it with /sadd:resume, or end it with /sadd:stop "
+            "(`sadd resume` and `sadd stop` in a terminal)."
+        )
 
 
 def offer_specialists(session: Session, agents: Sequence[str]) -> None:
@@ -67,10 +89,89 @@ def offer_specialists(session: Session, agents: Sequence[str]) -> None:
 
 
 def stop(session: Session) -> State | None:
-    """None if the journal is damaged. The run is then set aside as it is, so that another can start."""
+    """None if the journal cannot be read in full. The run is then set aside, so that another can start."""
     try:
-        session.peek()
+        session.stop()
+        return session.peek()
     except SaddError:
-        files.write(session.folder / ABANDONED, "")
+        files.write(session.private / _ABANDONED, "")
+        OwnFiles(session.root).put_back()
         return None
-    return session.stop()
+
+
+def resume(
+    session: Session,
+    said: str = "",
+    *,
+    answer: str | None = None,
+    note: str = "",
+    budget: str | None = None,
+    adopting: bool = False,
+) -> State:
+    """`said` answers the open question if there is one, and is otherwise a note for every role from now on.
+
+    `adopting` says that the run's agents never stopped, so what has changed is theirs.
+    """
+    with project.lock(session.root), session.journal.transaction():
+        try:
+            state = session.peek()
+        except UnusedResultsError:
+            restart_phase(session.read(), session.workflow)
+            state = session.peek()
+        run = state.run
+        if run.ledger.undone:
+            raise SaddError(f"Run {run.id} was undone. `sadd undo --redo` brings its work back, or start a new run.")
+        if run.ledger.end:
+            return state
+        _refuse_if_busy(session.root, but=run.id)
+        gate = next((Gate(run, ask) for ask in state.requests if isinstance(ask, Ask)), None)
+        if answer is not None and gate is None:
+            raise SaddError(f"Run {run.id} has no open question. To tell its agents something, use --note.")
+        decided, said = _decision(gate, answer, said) if gate else (None, said)
+        if budget is not None:
+            session.set_budget(config.parse_budget(budget))
+
+        if not adopting and not (session.is_driven and state.active):
+            _credit_the_user(session, state)
+        session.journal.append("control", "", Control("resume", "\n".join(filter(None, (said, note)))))
+        if gate and decided:
+            session.decide(state, gate.ask, decided)
+        run_index.make_current(session.root, run.id)
+        (session.private / _ABANDONED).unlink(missing_ok=True)
+        return session.advance()
+
+
+def _decision(gate: Gate, answer: str | None, said: str) -> tuple[Answer | None, str]:
+    """What a resume decides at the open gate, if anything, and what is left of `said` as a note."""
+    if answer is not None:
+        return gate.read(answer), said
+    by_default = gate.choose(gate.wording.resume) if gate.wording.resume else None
+    try:
+        return (gate.read(said), "") if said else (by_default, "")
+    except SaddError:
+        if by_default is None:
+            raise
+        return by_default, said
+
+
+def resume_as_typed(typed: str, *, adopting: bool = False) -> tuple[Session, int]:
+    """For `/sadd:resume`. Also return the last journal entry from before it, so that only news is shown."""
+    said, given = flags.split(typed, ("run", "budget", "answer", "note", "attach"))
+    options = dict(given)
+    session = Session.open(options.get("run"))
+    shown = len(session.read().journal.entries)
+    # `sadd run` has opened the run itself, and only wants it driven.
+    if "attach" not in options:
+        answer, note, budget = options.get("answer"), options.get("note", ""), options.get("budget")
+        resume(session, said, answer=answer, note=note, budget=budget, adopting=adopting)
+    return session, shown
+
+
+def _credit_the_user(session: Session, state: State) -> None:
+    run = state.run
+    questions = [request for request in state.requests if isinstance(request, Ask)]
+    authorship.from_outside(run, questions if run.ledger.stopped else state.requests, alive=False)
+    moment = next(reversed(run.tree.moments), None)
+    session.journal.append("notice", "", templates.render("notices/resumed.md", run=run, moment=moment))
+    run.view.write_again()
+    state.workflow.on_resume(run)

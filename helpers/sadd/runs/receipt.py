@@ -1,5 +1,6 @@
 """The receipt: what code measured, what models said and what the user decided, each tied to a snapshot."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
@@ -7,15 +8,22 @@ from msgspec import Struct
 
 from sadd import templates
 from sadd.engine.ledger import Call
-from sadd.engine.records import Checked, Inspection, Judgement
+from sadd.engine.records import Checked, Control, Inspection, Judgement
 from sadd.engine.run import Run
 from sadd.errors import SaddError
-from sadd.runs.decisions import Decision, decisions
-from sadd.workspace import files
-from sadd.workspace.changes import Change
+from sadd.snapshots.changes import Change
+from sadd.text import dollars
 
 LONGEST_DIFF = 1_000_000
 MOST_DIFFED = 1000
+
+
+class Decision(Struct):
+    time: str
+    gate: str
+    question: str
+    choice: str
+    text: str
 
 
 class Spend(Struct):
@@ -85,11 +93,11 @@ class Receipt(Struct):
 
 
 def build(run: Run) -> Receipt:
-    ledger, moments, calls = run.ledger, run.timeline.moments, run.ledger.calls
-    changes = run.timeline.between(moments[0], moments[-1]) if moments else []
+    ledger, moments, calls = run.ledger, run.tree.moments, run.ledger.calls
+    changes = run.tree.so_far.changes
     changed_since, diff = None, ""
     with suppress(SaddError):  # Old snapshots are pruned, and the rest of the receipt does not need them.
-        changed_since = [change.path for change in run.timeline.since_last()] if moments else None
+        changed_since = [change.path for change in run.tree.since_last()] if moments else None
         diff = _diff(run, changes) if changes else ""
 
     began, total = run.journal.entries[0].at, _spend("Total", calls)
@@ -121,7 +129,7 @@ def build(run: Run) -> Receipt:
 
 
 def _diff(run: Run, changes: Sequence[Change]) -> str:
-    diff = run.store.objects.patch(changes[:MOST_DIFFED])
+    diff = run.tree.store.objects.patch(changes[:MOST_DIFFED])
     if len(diff) > LONGEST_DIFF or len(changes) > MOST_DIFFED:
         return diff[:LONGEST_DIFF] + "\n[The rest of the diff is too long for the receipt.]"
     return diff
@@ -155,8 +163,26 @@ def as_markdown(receipt: Receipt) -> str:
     return templates.render("receipt/receipt.md", it=receipt)
 
 
+def as_html(receipt: Receipt) -> str:
+    return templates.render("receipt/receipt.html", it=receipt)
+
+
 def write(run: Run) -> Receipt:
+    """Whatever else is missing from the run's folder is written again too."""
     receipt = build(run)
-    files.write(run.folder / "receipt.md", as_markdown(receipt))
-    files.write(run.folder / "receipt.html", templates.render("receipt/receipt.html", it=receipt))
+    run.view.write_again()
+    run.view.write("receipt.md", as_markdown(receipt))
+    run.view.write("receipt.html", as_html(receipt))
     return receipt
+
+
+def decisions(run: Run) -> list[Decision]:
+    made = [(at, it.gate, it.question, it.label or "In their own words", it.text) for at, it in run.ledger.decisions]
+    for entry, control in run.journal.with_entries("control", Control):
+        amount = "none" if control.budget is None else dollars(control.budget)
+        made.append((entry.at, "command", "", control.action, amount if control.action == "budget" else control.note))
+    return [Decision(time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at)), *rest) for at, *rest in sorted(made)]
+
+
+def write_decisions(run: Run) -> None:
+    run.view.write("user-decisions.md", templates.render("notes/decisions.md", decisions=decisions(run)))

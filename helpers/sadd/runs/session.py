@@ -1,41 +1,105 @@
-"""One run, opened from its journal: moving it on, and taking a result."""
+"""One run, opened from its journal: where it stands, moving it on, and taking a result."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any, Literal
 
+import msgspec
 from filelock import FileLock, Timeout
 
-from sadd import config, workflows
-from sadd.engine import shelf
+from sadd import config, migrations, project, workflows
+from sadd.engine import run_index
 from sadd.engine.gates import STOP, Gate
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger, offer_name
 from sadd.engine.records import Answer, Control, Reply
-from sadd.engine.replay import replay
-from sadd.engine.requests import Action, Ask, Check, Launch
-from sadd.engine.run import Run
+from sadd.engine.replay import Replay
+from sadd.engine.requests import Action, Ask, Check, Launch, has_tool
+from sadd.engine.run import IN_PHASE, Run
 from sadd.errors import SaddError
+from sadd.migrations.revisions import upgrade
+from sadd.replies.parse import parse
+from sadd.replies.shapes import LARGEST_REPLY, InvalidReplyError
 from sadd.rules.standing import CheckResult
-from sadd.runs import attribution, receipt
-from sadd.runs.budget import set_budget, within_budget
-from sadd.runs.decisions import write_decisions
-from sadd.runs.intake import trimmed, validated
-from sadd.runs.state import State, shared_name
-from sadd.workflows.common.job import AFTERWARDS
-from sadd.workspace import files, project
+from sadd.runs import authorship, receipt
+from sadd.text import dollars, printable
+from sadd.workflows.common.job import Job, Workflow
+
+Status = Literal["running", "waiting", "passed", "failed", "stopped"]
+EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "stopped": 1, "running": 3, "waiting": 3}
+# One rate limit stops five reviewers, and one answer should move them all on.
+_SHARED_GATES = ("interrupted", "unreviewed")
+_LONGEST_OUTPUT = 10_000
+
+
+class UnusedResultsError(SaddError):
+    """The workflow no longer asks for what the journal holds. To go on would be to guess what those results meant."""
+
+
+@dataclass
+class State:
+    run: Run
+    workflow: Workflow[Any]
+    # Everything that the workflow is waiting for, even while the run is stopped.
+    requests: list[Action]
+
+    @cached_property
+    def job(self) -> Job:
+        job: Job = self.workflow.job(self.run)
+        return job
+
+    @property
+    def actions(self) -> list[Action]:
+        if self.run.ledger.stopped:
+            return []
+        first: dict[str, Action] = {}
+        for request in self.requests:
+            first.setdefault(_shared_name(request), request)
+        return list(first.values())
+
+    @property
+    def questions(self) -> list[Ask]:
+        return [action for action in self.actions if isinstance(action, Ask)]
+
+    @property
+    def status(self) -> Status:
+        ledger = self.run.ledger
+        if ledger.end:
+            return ledger.end.status
+        if ledger.stopped:
+            return "stopped"
+        return "waiting" if self.actions and len(self.questions) == len(self.actions) else "running"
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("running", "waiting")
+
+    @property
+    def summary(self) -> str | None:
+        if end := self.run.ledger.end:
+            return end.summary
+        return None if self.active else self.job.summary("stopped")
 
 
 class Session:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.root = folder, folder.parent.parent
-        self.journal = Journal(folder)
+    def __init__(self, root: Path, run_id: str) -> None:
+        self.root, self.id, self.private = root, run_id, run_index.folder_of(root, run_id)
+        self.journal = Journal(self.private)
         self.ledger = Ledger(self.journal)
         # Held for as long as a conversation drives the run, and freed by the system if that conversation dies.
-        self.driver = FileLock(folder / "driver.lock")
+        self.driver = FileLock(self.private / "driver.lock")
 
     @classmethod
-    def open(cls, run: str | None = None) -> "Session":
-        return cls(shelf.find(project.here(), run))
+    def open(cls, run_id: str | None = None) -> "Session":
+        root = migrations.open_project()
+        return cls(root, run_index.find(root, run_id))
+
+    @property
+    def folder(self) -> Path:
+        return self.root / project.RUNS / self.id
 
     @property
     def is_driven(self) -> bool:
@@ -45,38 +109,92 @@ class Session:
         except Timeout:
             return True
 
+    @cached_property
+    def _run(self) -> Run:
+        return Run(self.root, self.journal)
+
+    @property
+    def workflow(self) -> Workflow[Any]:
+        return workflows.load(self.ledger.start.workflow)
+
     def read(self) -> Run:
         """What the journal holds, without a replay."""
         with self.journal.transaction():
-            return Run(self.root, self.journal)
+            return self._run
 
     def peek(self) -> State:
         """Where the run stands, with nothing new done."""
         with self.journal.transaction():
-            return self._replay(live=False)
+            return self._state(self._replay_recorded())
+
+    def under_way(self) -> Sequence[Action]:
+        """What the run is waiting for, as far as this release can tell."""
+        try:
+            return self.peek().requests
+        except SaddError:
+            return []
 
     def advance(self, *, after_end: bool = False) -> State:
         """Do all that the engine can do by itself, and return what is then open."""
         with self.journal.transaction():
-            state = self._replay(live=after_end if self.ledger.end else not self.ledger.stopped)
+            run, replay = self._run, self._replay_recorded()
+            if self.ledger.active and not run.folder.exists():
+                run.view.write_again()
+            if replay.needs_fact and (after_end if self.ledger.end else self.ledger.active):
+                replay = self._replay_live()
+            state = self._state(replay)
             for action in state.actions:
                 if isinstance(action, Launch):
                     self._offer(action)
-            if (end := self.ledger.end) and not (self.folder / "summary.md").exists():
-                receipt.write(state.run)
-                state.run.store.tidy_after_run()
-                files.write(self.folder / "summary.md", end.summary)
+            if any(isinstance(action, Check) and action.without_own_files for action in state.actions):
+                run.own_files.set_aside()
+                return state
+            run.own_files.put_back()
+            if (end := self.ledger.end) and not run.view.copies["summary.md"].exists():
+                receipt.write(run)
+                run.tree.store.tidy_after_run()
+                run.view.write("summary.md", end.summary)
+            run.view.back_up()
+            project.back_up_handoff(self.root)
             return state
 
-    def _replay(self, *, live: bool) -> State:
-        run = Run(self.root, self.journal)
-        workflow = workflows.load(run.start.workflow)
-        job = workflow.job(run)
-        requests = replay(workflow.play(job), self.journal, live=live)
-        if run.ledger.end:
-            # A later release may have more steps than this run had. It is over all the same.
-            return State(run, job, [it for it in requests if it.ticket.startswith(f"{AFTERWARDS}/")])
-        return State(run, job, within_budget(run, requests))
+    def _replay_recorded(self) -> Replay:
+        upgrade(self._run, self.workflow)
+        replay = Replay(self.journal, live=False)
+        replay.advance(self.workflow.play(self._run))
+        checkpoints = self.journal.of_kind("checkpoint")
+        for entry in () if self.ledger.end else self.journal.entries[checkpoints[-1].number if checkpoints else 0 :]:
+            if IN_PHASE in entry.name and entry.kind != "offer" and entry.name not in replay.used:
+                raise UnusedResultsError(
+                    f"Run {self.id} recorded a result that this release of sadd does not ask for ({entry.name}), so "
+                    "nothing more was done. `sadd resume` starts the open phase again, and keeps all before it."
+                )
+        return replay
+
+    def _replay_live(self) -> Replay:
+        """A slow fact waits, as long as there is something to get on with that cannot change a file."""
+        self._run.own_files.put_back()
+        replay = Replay(self.journal, live=True)
+        replay.advance(self.workflow.play(self._run))
+        if replay.put_off and (not replay.actions or any(has_tool(action, "Bash") for action in replay.actions)):
+            replay = Replay(self.journal, live=True, waits_for_slow_facts=True)
+            replay.advance(self.workflow.play(self._run))
+        return replay
+
+    def _state(self, replay: Replay) -> State:
+        """Agents in flight finish. Once the budget is spent, a question takes the place of any new one."""
+        ledger, requests = self.ledger, replay.actions
+        allowed = [it for it in requests if not isinstance(it, Launch) or ledger.offered(it.name)]
+        if ledger.budget is not None and len(allowed) < len(requests) and ledger.spent >= ledger.budget:
+            name = f"budget-{sum(control.action == 'budget' for control in ledger.controls) + 1}"
+            values = {"budget": ledger.budget, "spent": ledger.spent, "more": math.ceil(2 * ledger.spent) or 1}
+            requests = [*allowed, Ask(name=name, ticket=name, gate="budget", values=values)]
+        return State(self._run, self.workflow, requests)
+
+    def set_budget(self, amount: float | None) -> None:
+        if amount is not None and amount <= self.ledger.spent:
+            raise SaddError(f"The run has already cost {dollars(self.ledger.spent)}. Give a budget above that.")
+        self.journal.append("control", "", Control("budget", budget=amount))
 
     def _offer(self, launch: Launch) -> None:
         if not self.ledger.offered(launch.name):
@@ -88,19 +206,19 @@ class Session:
             state = self.advance()
             request = next((it for it in state.requests if ticket in (it.ticket, it.name)), None)
             if request is None:
-                if ticket in self.journal.named or f"{ticket}#1" in self.journal.named:
+                if ticket in self.journal.named or state.job.has_issued(ticket):
                     return state
                 tickets = ", ".join(it.ticket for it in state.actions) or "none"
-                raise SaddError(f"Run {state.run.id} has no ticket '{ticket}'. Open tickets: {tickets}.")
+                raise SaddError(f"Run {self.id} has no ticket '{ticket}'. Open tickets: {tickets}.")
             given = result(request)
             if isinstance(request, Launch) and isinstance(given, Reply):
                 self._take_reply(state, request, given)
             elif isinstance(request, Check) and isinstance(given, CheckResult):
-                self.journal.append(request.kind, request.name, trimmed(given))
+                self.journal.append(request.kind, request.name, _trimmed(given))
             elif isinstance(request, Ask) and isinstance(given, str):
                 answer = Gate(state.run, request).read(given)
                 if state.active:
-                    attribution.from_outside(state.run, state.requests, alive=True)
+                    authorship.from_outside(state.run, state.requests, alive=True)
                 self.decide(state, request, answer)
             else:
                 raise SaddError(f"That is the wrong kind of result for {ticket}.")
@@ -110,27 +228,50 @@ class Session:
         self._offer(launch)
         if reply.unreviewed and self.ledger.waives_review:
             reply.warning = ""
-        attribution.after_agent(state.run, launch, state.requests)
-        self.journal.append(launch.kind, launch.name, validated(launch, reply))
+        authorship.after_agent(state.run, launch, state.requests)
+        self.journal.append(launch.kind, launch.name, _validated(launch, reply))
 
     def decide(self, state: State, ask: Ask, answer: Answer) -> None:
         if answer.choice == STOP:
             self.journal.append("answer", "", answer)
             self.stop()
         elif ask.gate == "budget":
-            set_budget(state.run, config.parse_budget(answer.text or str(ask.values["more"])))
+            self.set_budget(config.parse_budget(answer.text or str(ask.values["more"])))
             self.journal.append("answer", ask.name, answer)
         else:
             for request in state.requests:
-                if shared_name(request) == shared_name(ask):
+                if _shared_name(request) == _shared_name(ask):
                     self.journal.append("answer", request.name, answer)
-        write_decisions(state.run)
+        receipt.write_decisions(state.run)
 
-    def stop(self, note: str = "") -> State:
+    def stop(self, note: str = "") -> None:
         with self.journal.transaction():
-            state = self.peek()
-            if state.active:
+            if self.ledger.active:
                 self.journal.append("control", "", Control("stop", note))
-                attribution.from_outside(state.run, state.requests, alive=self.is_driven)
-                receipt.write(state.run)
-            return state
+                self._run.own_files.put_back()
+                authorship.from_outside(self._run, self.under_way(), alive=self.is_driven)
+                receipt.write(self._run)
+
+
+def _shared_name(request: Action) -> str:
+    return request.gate if isinstance(request, Ask) and request.gate in _SHARED_GATES else request.name
+
+
+def _validated(launch: Launch, reply: Reply) -> Reply:
+    if reply.failure:
+        return reply
+    try:
+        value = parse(reply.text, launch.role.reply)
+        errors = list(launch.validate(value))
+    except InvalidReplyError as error:
+        value, errors = None, list(error.args)
+    text = reply.text if len(reply.text) <= LARGEST_REPLY else ""
+    data = msgspec.Raw(msgspec.json.encode(None if errors else value))
+    return msgspec.structs.replace(reply, text=text, value=data, errors=[error[:500] for error in errors[:20]])
+
+
+def _trimmed(result: CheckResult) -> CheckResult:
+    output = printable(result.output).strip()
+    if len(output) > _LONGEST_OUTPUT:
+        output = f"{output[:2000]}\n[… cut …]\n{output[2000 - _LONGEST_OUTPUT :]}"
+    return msgspec.structs.replace(result, output=output)

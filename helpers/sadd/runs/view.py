@@ -3,11 +3,11 @@
 from typing import Any
 
 from sadd.engine import briefs
-from sadd.engine.evidence import ReadRules
+from sadd.engine.briefs import ReadRules
 from sadd.engine.gates import Gate
 from sadd.engine.requests import Action, Check, Converse, Launch
 from sadd.engine.run import Run
-from sadd.runs.state import State
+from sadd.runs.session import State
 from sadd.text import line
 from sadd.workflows.common.job import Row
 
@@ -36,13 +36,14 @@ def notices(run: Run, after: int) -> list[str]:
 
 
 def progress(state: State) -> list[Row]:
-    return [Row(row.state, line(row.label, 80), line(row.detail, 160)) for row in state.job.progress()]
+    return [Row(row.state, line(row.label, 80), line(row.detail, 160)) for row in state.job.progress(state.requests)]
 
 
 def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompts: bool = True) -> dict[str, Any]:
     if isinstance(action, Launch):
         offer = action.offer
         found = {"role": offer.role, "agent": offer.agent, "model": offer.model, "label": offer.label}
+        found["cwd"] = str(action.cwd)
         prompt = {"prompt": briefs.brief(run, action, rules)} if prompts else {}
         errors = {"errors": action.rejected.errors} if action.rejected else {}
         return {"kind": "agent", "ticket": action.ticket, **found, **errors, **prompt}
@@ -52,7 +53,7 @@ def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompt
             "kind": "check",
             "ticket": action.ticket,
             "command": action.command,
-            "cwd": str(run.cwd),
+            "cwd": str(action.cwd),
             "timeout": timeout,
         }
     gate = Gate(run, action)

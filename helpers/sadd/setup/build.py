@@ -6,8 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from sadd import plugin, roles, templates, workflows
-from sadd.workspace import files
+from sadd import files, plugin, roles, templates, workflows
 
 RENDERED = ("agents/*", "commands/*", "skills/*/*", ".claude-plugin/*.json")
 

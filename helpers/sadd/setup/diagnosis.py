@@ -1,6 +1,7 @@
 """What `sadd doctor` looks at."""
 
 import json
+import os
 import platform
 import re
 import shutil
@@ -8,13 +9,23 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
-from sadd import config, plugin, workflows
+from msgspec import Struct
+
+from sadd import config, host, plugin, roles, workflows
+from sadd.config import Settings
 from sadd.drivers.headless import find_claude
 from sadd.errors import SaddError
 from sadd.setup import installation
-from sadd.setup.finding import Finding
-from sadd.workspace import host
+
+
+class Finding(Struct):
+    name: str
+    level: Literal["ok", "note", "problem"]
+    detail: str
+    remedy: str = ""
+
 
 OLDEST_GIT = (2, 32)
 
@@ -35,8 +46,6 @@ def examine(root: Path, *, api: bool) -> list[Finding]:
         remedy = f"`{plugin.LAUNCHER} install --command-only` puts one in ~/.local/bin."
         findings.append(Finding("Terminal command", "note", "`sadd` is not on PATH", remedy))
     if api:
-        from sadd.setup.api import examine_api
-
         findings += examine_api(settings)
     return findings
 
@@ -99,3 +108,49 @@ def _other_plugins() -> list[Path]:
             Path(it["installPath"]) for name, copies in listed.items() if not name.startswith("sadd@") for it in copies
         ]
     return []
+
+
+def examine_api(settings: Settings) -> Iterator[Finding]:
+    try:
+        import anthropic
+    except ModuleNotFoundError:
+        remedy = "Install sadd with its `api` extra, as in `pip install '.[api]'` in a checkout, and run that `sadd`."
+        yield Finding("API", "problem", "the `anthropic` package is not installed", remedy)
+        return
+    if not (os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")):
+        yield Finding(
+            "API", "problem", "no API key", "Set ANTHROPIC_API_KEY. Runs do not need one; only this check does."
+        )
+        return
+
+    client = anthropic.Anthropic(max_retries=1, timeout=30)
+    chosen = {name: settings.models.get(name, agent.model) for name, agent in roles.AGENTS.items()}
+    try:
+        available = [model.id for model in client.models.list()]
+        models = {}
+        # Steps and explorers use all three tiers, whatever the roles' own defaults are.
+        for alias in dict.fromkeys(["haiku", "sonnet", "opus", *settings.models.values()]):
+            pinned = os.environ.get(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL")
+            if found := next((name for name in available if (name == pinned if pinned else alias in name)), None):
+                models[alias] = found
+                yield Finding(f"Model {alias}", "ok", found)
+            else:
+                remedy = "Choose another under `models` in the configuration, or with --model."
+                yield Finding(f"Model {alias}", "problem", f"{pinned or alias} is not available to this key", remedy)
+        for name, alias in chosen.items():
+            if alias in models:
+                prompt = _agent_prompt(name) + settings.rules.get(name, "")
+                count = client.messages.count_tokens(
+                    model=models[alias], messages=[{"role": "user", "content": prompt}]
+                )
+                yield Finding(f"Prompt of {name}", "ok", f"{count.input_tokens} tokens on {alias}")
+    except anthropic.APIStatusError as error:
+        remedy = "Check ANTHROPIC_API_KEY." if error.status_code in (401, 403) else "Try again later."
+        yield Finding("API", "problem", f"the API answered {error.status_code}: {error.message}", remedy)
+    except anthropic.APIError as error:
+        yield Finding("API", "problem", error.message, "Check the network and ANTHROPIC_BASE_URL.")
+
+
+def _agent_prompt(name: str) -> str:
+    """The agent's file, less its front matter."""
+    return (plugin.ROOT / "agents" / f"{name}.md").read_text().split("---\n", 2)[2]

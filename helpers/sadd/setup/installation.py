@@ -6,11 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from sadd import plugin, templates
+from sadd import files, plugin, templates
 from sadd.drivers.headless import require_claude
 from sadd.errors import SaddError
 from sadd.text import code
-from sadd.workspace import files
 
 NAME = "sadd@sadd"
 # The host copies a folder whole, ignored files too, so it is given only these.

@@ -1,27 +1,33 @@
 """One eval case: a ready-made change is put to the real meta-judge and judge, or to the reviewers."""
 
+from typing import TypeVar
+
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from sadd import files
 from sadd.engine.records import Checked, Ending
 from sadd.engine.requests import Flow
+from sadd.engine.run import Report, Run
 from sadd.errors import SaddError
 from sadd.replies.parse import parse
 from sadd.replies.pir2 import Blueprint, Implementation
+from sadd.replies.shapes import Shape
 from sadd.replies.steps import Handoff, PlannedStep
 from sadd.rules.standing import CheckResult
 from sadd.templates import render
-from sadd.workflows.common.agents import Report
-from sadd.workflows.common.job import Job, Workflow
-from sadd.workflows.common.watching import look
+from sadd.workflows.common.job import Job, Outcome, Phase, Workflow
 from sadd.workflows.common.work import Claims, Work, inspect
+from sadd.workflows.pir2.outcomes import Drafted, Round
 from sadd.workflows.pir2.reviewing import review_round
 from sadd.workflows.pir2.state import Pir2Job
-from sadd.workflows.steps.building import begin
-from sadd.workflows.steps.judging import decide, judge, specify
+from sadd.workflows.steps import judging
+from sadd.workflows.steps.building import specify
+from sadd.workflows.steps.outcomes import Begun, Build, Prepared, Step
 from sadd.workflows.steps.state import StepsJob
-from sadd.workflows.steps.step import Step
-from sadd.workspace import files
+
+S = TypeVar("S", bound=Shape)
 
 SUBMISSION = "submission.json"
 
@@ -37,51 +43,69 @@ class Submission(Struct):
     reviewers: bool
 
 
+class Evaluated(Outcome, frozen=True):
+    passed: bool
+
+
 class EvalJob(Job):
     SUMMARY = "summaries/eval.md"
+    OUTCOMES = Evaluated
 
 
-def evaluate(job: EvalJob) -> Flow[Ending]:
-    path = job.run.folder / SUBMISSION
+def next_phase(job: EvalJob) -> Phase | Ending:
+    if isinstance(job.last, Evaluated):
+        return "passed" if job.last.passed else "failed"
+    return evaluate(job)
+
+
+def evaluate(job: EvalJob) -> Phase:
+    run, path = job.run, job.run.folder / SUBMISSION
     if not path.exists():
         raise SaddError("An eval run is started by `sadd eval`.")
-    case = yield from job.run.fact("case", lambda: msgspec.json.decode(path.read_bytes(), type=Submission), Submission)
-    passed = yield from (_review(job, case) if case.reviewers else _judge(job, case))
-    return "passed" if passed else "failed"
+    case = yield from run.fact("case", lambda: msgspec.json.decode(path.read_bytes(), type=Submission), Submission)
+    yield from job.watch.first_snapshot()
+    work = Work(run.tree, 0, 0, subject="Step 1", scope="step-1")
+    return [Evaluated((yield from (_review(run, work, case) if case.reviewers else _judge(run, work, case))))]
 
 
-def _judge(outer: EvalJob, case: Submission) -> Flow[bool]:
-    run, job = outer.run, StepsJob(outer.run)
-    step = Step(run, 1, case.step)
-    job.name, job.steps = "eval", [step]
-    yield from begin(job, [step])
-    yield from specify(job, step)
-    text = render("evals/handoff.md", case=case)
-    step.handoff = Report(parse(text, Handoff), text, "")
-    yield from _apply(step.work, case, step.handoff.value)
-    check = Checked("Step 1", run.now.id, case.check, "passed", CheckResult("passed", 0, case.output))
-    findings = yield from judge(job, step, [check])
-    if findings.is_request():
+def _judge(run: Run, work: Work, case: Submission) -> Flow[bool]:
+    job = StepsJob(run, Prepared("eval", []), Begun(Step(1, case.step), work))
+    step, rubric = yield from specify(job, job.steps[0], work)
+    handoff = yield from _report(run, Handoff, "evals/handoff.md", case)
+    build = Build(step, (yield from _apply(job, work, case, handoff.value)), rubric, handoff, "built")
+    check = Checked("Step 1", build.work.end.id, case.check, "passed", CheckResult("passed", 0, case.output))
+    job.checks.state = replace(
+        job.checks.state, latest=[(yield from run.record("checked", "", lambda: check, Checked))]
+    )
+    findings = yield from judging.judge(job, build)
+    if findings.value.is_request():
         return False
-    return (yield from decide(job, step, findings, run.now.id)).passed
+    attempt = judging.score(job, build, findings)
+    judgement = judging.judgement_of(build, attempt, findings.value, build.work)
+    yield from run.record("judgement", "", lambda: judgement, type(judgement))
+    return attempt.passed
 
 
-def _review(outer: EvalJob, case: Submission) -> Flow[bool]:
-    run, job = outer.run, Pir2Job(outer.run)
-    job.reviewers = run.settings.usual_reviewers
-    plan, report = render("evals/plan.md", case=case), render("evals/implementation.md", case=case)
-    job.plans.append(Report(parse(plan, Blueprint), plan, ""))
-    job.implementations.append(Report(parse(report, Implementation), report, ""))
-    yield from _apply(Work(run, "implement", "Round 1", run.now), case, job.implementations[0].value)
-    return (yield from review_round(job))
+def _review(run: Run, work: Work, case: Submission) -> Flow[bool]:
+    plan = yield from _report(run, Blueprint, "evals/plan.md", case)
+    report = yield from _report(run, Implementation, "evals/implementation.md", case)
+    job = Pir2Job(run, Drafted(plan), Round(work, [report]))
+    return (yield from review_round(job, (yield from _apply(job, work, case, report.value)))).passed
 
 
-def _apply(work: Work, case: Submission, report: Claims) -> Flow[None]:
-    run = work.run
-    for path, content in case.change.items():
-        yield from run.fact("apply", lambda: files.write(run.root / path, content))
-    yield from look(run, work.scope)
-    yield from inspect(work, [report])
+def _report(run: Run, shape: type[S], template: str, case: Submission) -> Flow[Report[S]]:
+    text = render(template, case=case)
+    return run.report(shape, parse(text, shape), text)
 
 
-WORKFLOW = Workflow(EvalJob, evaluate, usage="<task>", flags=("model", "strict"))
+def _apply(job: Job, work: Work, case: Submission, report: Claims) -> Flow[Work]:
+    def write() -> None:
+        for path, content in case.change.items():
+            files.write(work.tree.path / path, content)
+        work.tree.written()
+
+    yield from job.run.fact("apply the change", write)
+    return (yield from inspect(job.run, (yield from job.watch.extend(work, work.scope)), [report]))
+
+
+WORKFLOW = Workflow(EvalJob, next_phase, revision=1, usage="<task>", flags=("model", "strict"))

@@ -1,1 +1,1 @@
-"""What every workflow is built from: consulting a role, asking the user, running checks and verifying work."""
+"""What every workflow is built from: phases, consulting a role or the user, checks, and verifying work."""

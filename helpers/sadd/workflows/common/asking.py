@@ -1,10 +1,16 @@
-"""Gates: the only places where a run waits for the user."""
+"""Asking a role for a report, and the user for a decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
 
-from sadd.engine.records import Answer
-from sadd.engine.requests import Ask, Converse, Flow
-from sadd.engine.run import Run
+from sadd.engine.records import Answer, Offer, Reply
+from sadd.engine.requests import Ask, Converse, Flow, Launch
+from sadd.engine.run import Report, Run
+from sadd.replies.shapes import Shape
+from sadd.roles import Model, Role
+
+S = TypeVar("S", bound=Shape)
 
 
 class AbortedError(Exception):
@@ -22,9 +28,14 @@ def ask(
     expects: Sequence[str] = (),
     **values: object,
 ) -> Flow[Answer]:
-    name = run.name(f"{scope}/{gate}")
     answer: Answer = yield Ask(
-        name=name, gate=gate, values=values, options=options or {}, without=without, expects=expects
+        name=run.name(f"ask {scope}/{gate}"),
+        ticket=run.ticket(f"{scope}/{gate}"),
+        gate=gate,
+        values=values,
+        options=options or {},
+        without=without,
+        expects=expects,
     )
     if answer.choice == "abort":
         raise AbortedError
@@ -39,7 +50,65 @@ def words_for(run: Run, scope: str, answer: Answer) -> Flow[str]:
 def converse(
     run: Run, scope: str, gate: str, brief: str, /, expects: Sequence[str] = (), **values: object
 ) -> Flow[Answer]:
-    answer: Answer = yield Converse(
-        name=run.name(f"{scope}/{gate}"), gate=gate, brief=brief, values=values, expects=expects
-    )
+    name, ticket = run.name(f"ask {scope}/{gate}"), run.ticket(f"{scope}/{gate}")
+    answer: Answer = yield Converse(name=name, ticket=ticket, gate=gate, brief=brief, values=values, expects=expects)
     return answer
+
+
+def model_for(run: Run, role: Role[Any], wanted: Model | None = None) -> Model:
+    return run.settings.model or run.settings.models.get(role.name) or wanted or role.agent.model
+
+
+def agent_for(run: Run, role: Role[Any], specialist: str | None = None) -> str:
+    return run.settings.agents.get(role.name) or specialist or f"sadd:{role.agent.name}"
+
+
+def consult(
+    run: Run,
+    role: Role[S],
+    subject: str,
+    label: str,
+    /,
+    *,
+    model: Model | None = None,
+    specialist: str | None = None,
+    cwd: Path | None = None,
+    validate: Callable[[S], Iterable[str]] = lambda _: (),
+    expects: Sequence[str] = (),
+    file: str = "",
+    **values: object,
+) -> Flow[Report[S]]:
+    """One invalid reply or API error is tried again for free. After that, the user decides."""
+    ticket = run.ticket(subject)
+    rejected: Reply | None = None
+    forgiven: set[str] = set()
+    while True:
+        offer = Offer(ticket, role.name, agent_for(run, role, specialist), model_for(run, role, model), label)
+        name = run.name(f"consult {subject}")
+        reply: Reply = yield Launch(
+            name=name,
+            ticket=ticket,
+            offer=offer,
+            role=role,
+            cwd=cwd or run.cwd,
+            values=values,
+            validate=validate,
+            rejected=rejected,
+            expects=expects,
+        )
+        # Once the ledger `waives_review`, an unreviewed reply is journaled without its warning.
+        gate = "unreviewed" if reply.unreviewed else "warning"
+        if reply.warning and (yield from ask(run, ticket, gate, label=label, reply=reply)).choice == "again":
+            continue
+        if not reply.failure and not reply.errors:
+            break
+        trouble = reply.failure or "invalid"
+        rejected = rejected if reply.failure else reply
+        if specialist and trouble in ("denied", "missing"):
+            specialist = None
+        elif trouble in ("invalid", "error") and trouble not in forgiven:
+            forgiven.add(trouble)
+        else:
+            yield from ask(run, ticket, "interrupted" if reply.failure else "invalid", offer=offer, reply=reply)
+            forgiven.clear()
+    return Report(run.journal, role.reply, name, (yield from run.save(file or f"{ticket}.md", lambda: reply.text)))

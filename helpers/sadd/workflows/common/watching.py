@@ -1,50 +1,120 @@
-"""Looking at the tree after agents have run, for what they should not have done."""
+"""Taking snapshots between agents, noticing what they should not have done, and keeping verdicts current."""
 
-from collections.abc import Collection
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import count, pairwise
+from typing import Generic, TypeVar
 
-from sadd.engine.records import AWAY, WATCHED, Moment
-from sadd.engine.requests import Flow
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sadd.engine.records import AWAY, WATCHED, Judgement, Moment
+from sadd.engine.requests import Fact, Flow
 from sadd.engine.run import Run
+from sadd.engine.tree import Interval, Tree
+from sadd.snapshots.restore import revert
 from sadd.workflows.common.asking import ask
-from sadd.workspace.restore import revert
+
+W = TypeVar("W", bound=Interval)
+T = TypeVar("T")
 
 
-def look(run: Run, scope: str, mark: str = "", *, idle: bool = False) -> Flow[Moment]:
-    """Snapshot the tree. A moved HEAD, a changed index or a new stash is put to the user."""
-    before = run.now
-    now = yield from run.snapshot(scope, mark, idle=idle)
-    stretch = run.timeline.moments[before.index : now.index + 1]
-    moved = [said for old, new in pairwise(stretch) if new.mark != AWAY for said in new.git.moved_since(old.git)]
-    run.seen = now.index
-    if not moved or run.git_allowed:
+class WatchState(Struct, frozen=True, omit_defaults=True):
+    # For each tree, the index of the last moment whose git state was looked at.
+    seen: dict[str, int] = {}
+    # Files that the user says have no bearing on a verdict.
+    unwatched: list[str] = []
+
+
+@dataclass
+class Judged(Generic[W, T]):
+    """What one round of judging found about `work`. There are no `judgements` if it never reached a judge."""
+
+    work: W
+    result: T
+    judgements: Sequence[Judgement] = ()
+
+
+@dataclass
+class Watch:
+    run: Run
+    state: WatchState
+    git_allowed: Callable[[], bool]
+
+    def first_snapshot(self) -> Flow[Interval]:
+        """Nothing edits before it, so on a large tree it can be taken while the first agents read."""
+        tree = self.run.tree
+        name = self.run.name("first snapshot")
+        now = yield Fact(
+            name, "snapshot", lambda: tree.capture("start", lambda _: True), Moment, lambda: tree.store.is_warming_up
+        )
+        return Interval(tree, 0, now.index)
+
+    def take_snapshot(self, tree: Tree, scope: str, mark: str = "", *, idle: bool = False) -> Flow[Moment]:
+        """A moved HEAD, a changed index or a new stash is put to the user.
+
+        `idle` says that no role could have edited anything since the last snapshot, so any change is the user's.
+        """
+        now = yield from self._capture(tree, scope, mark, idle=idle)
+        unseen = Interval(tree, self.state.seen.get(tree.name, 0), now.index)
+        steps = pairwise([unseen.start, *unseen.moments])
+        moved = [said for old, new in steps if new.mark != AWAY for said in new.git.moved_since(old.git)]
+        if moved and not self.git_allowed():
+            answer = yield from ask(self.run, scope, "git-moved", moved=moved, changes=unseen.changes)
+            if answer.choice == "restore":
+                now = yield from self._restore(unseen, scope)
+        self.state = replace(self.state, seen=self.state.seen | {tree.name: now.index})
         return now
-    changes = run.timeline.between(before, now)
-    if (yield from ask(run, scope, "git-moved", moved=moved, changes=changes)).choice == "restore":
-        # Whatever the user did while deciding is snapshotted first, and left alone.
-        latest = yield from run.snapshot(scope, AWAY, idle=True)
-        edited = {edit.path for edit in run.timeline.user_edits(before, latest)}
-        wanted = [change for change in changes if change.path not in edited]
-        yield from run.fact(f"{scope}/restore", lambda: revert(run.store, wanted, run.store.load(before.id)))
-        run.seen = (yield from run.snapshot(scope)).index
-    return run.now
 
+    def extend(self, work: W, scope: str, mark: str = "", *, idle: bool = False) -> Flow[W]:
+        """`work` up to this moment."""
+        return work.up_to((yield from self.take_snapshot(work.tree, scope, mark, idle=idle)))
 
-def baseline(run: Run, scope: str) -> Flow[Moment]:
-    """Snapshot the tree before an edit. `sadd undo --step` finds it by its scope."""
-    return look(run, scope, mark=scope, idle=True)
+    def whole_run(self, scope: str) -> Flow[Interval]:
+        """All that the run has done up to this moment, at which no agent is at work."""
+        return self.extend(Interval(self.run.tree, 0, 0), scope, idle=True)
 
+    def _capture(self, tree: Tree, scope: str, mark: str = "", *, idle: bool = False) -> Flow[Moment]:
+        return self.run.fact(f"snapshot {scope}", lambda: tree.capture(mark, lambda _: idle), Moment, "snapshot")
 
-def went_stale(run: Run, scope: str, judged: Collection[str], tries: int = 1) -> Flow[bool]:
-    """Whether files changed while read-only roles were at work, so that their verdict is about another tree."""
-    before = run.now
-    now = yield from look(run, scope, WATCHED)
-    touched = {change.path for change in run.timeline.between(before, now)}
-    touched |= {edit.path for edit in run.timeline.user_edits(before, now) if edit.path in judged}
-    paths = sorted(touched - run.unwatched)
-    if paths and tries == 1:
-        yield from run.show(scope, "notices/stale.md", paths=paths)
-    elif paths and (yield from ask(run, scope, "stale", paths=paths)).choice == "accept":
-        run.unwatched.update(paths)
-        return False
-    return bool(paths)
+    def _restore(self, unseen: Interval, scope: str) -> Flow[Moment]:
+        """Whatever the user did while deciding is snapshotted first, and left alone."""
+        tree = unseen.tree
+        latest = yield from self._capture(tree, scope, AWAY, idle=True)
+        edited = {edit.path for edit in unseen.up_to(latest).user_edits}
+        wanted = [change for change in unseen.changes if change.path not in edited]
+
+        def restore() -> list[str]:
+            tree.written()
+            return revert(tree.store, wanted, tree.store.load(unseen.start.id))
+
+        yield from self.run.fact(f"restore {scope}", restore)
+        return (yield from self._capture(tree, scope))
+
+    def judge(self, work: W, scope: str, judge_once: Callable[[W], Flow[Judged[W, T]]]) -> Flow[Judged[W, T]]:
+        """Have the work judged, and again whenever files changed meanwhile. Every verdict is recorded."""
+        for tries in count(1):
+            judged = yield from judge_once(work)
+            if not judged.judgements:
+                break
+            work, stale = yield from self.went_stale(judged.work, scope, tries)
+            for judgement in judged.judgements:
+                said = replace(judgement, stale=stale)
+                yield from self.run.record("judgement", judgement.subject, lambda: said, Judgement)
+            judged.work = work
+            if not stale:
+                break
+        return judged
+
+    def went_stale(self, judged: W, scope: str, tries: int = 1) -> Flow[tuple[W, bool]]:
+        """The work up to this moment, and whether files changed while read-only roles were looking at it."""
+        work = yield from self.extend(judged, scope, WATCHED)
+        meanwhile = work.after(judged)
+        touched = {*meanwhile.paths} | ({edit.path for edit in meanwhile.user_edits} & {*judged.paths})
+        paths = sorted(touched.difference(self.state.unwatched))
+        if paths and tries == 1:
+            yield from self.run.show("notices/stale.md", paths=paths)
+        elif paths and (yield from ask(self.run, scope, "stale", paths=paths)).choice == "accept":
+            self.state = replace(self.state, unwatched=self.state.unwatched + paths)
+            return work, False
+        return work, bool(paths)

@@ -1,19 +1,24 @@
-"""A piece of delegated work, and whether its claims are real."""
+"""A piece of delegated work: whether its claims are real, and whose each file is when several agents share a tree."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import count
-from typing import Protocol
+from typing import Protocol, TypeVar
+
+from msgspec.structs import replace
 
 from sadd import templates
-from sadd.engine.records import Inspection, Moment
+from sadd.engine.records import Inspection
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
+from sadd.engine.tree import Interval
+from sadd.globs import covered
+from sadd.snapshots.claims import Claim
+from sadd.snapshots.completion import Completion, check_claims
 from sadd.workflows.common.asking import ask
-from sadd.workflows.common.watching import look
-from sadd.workspace.changes import Change
-from sadd.workspace.claims import Claim
-from sadd.workspace.completion import Completion, check_claims
+from sadd.workflows.common.job import Job
+
+K = TypeVar("K")
 
 
 class Claims(Protocol):
@@ -21,29 +26,21 @@ class Claims(Protocol):
     no_op: str
 
 
-@dataclass
-class Work:
-    """Everything that changed since `baseline`, over however many attempts."""
+class Work(Interval, frozen=True, kw_only=True):
+    """Everything that changed since its baseline, over however many attempts."""
 
-    run: Run
-    scope: str
+    # What the user calls it, and what its tickets start with.
     subject: str
-    baseline: Moment
+    scope: str
     actor: str = "implementer-subagent"
-    # Changes that other agents made in the same tree meanwhile.
-    elsewhere: list[Change] = field(default_factory=list)
-    declared: list[str] = field(default_factory=list)
+    # The last completion check.
     completion: Completion | None = None
     phantom_retries: int = 0
     escalated: bool = False
 
     @property
-    def changes(self) -> list[Change]:
-        return self.run.timeline.between(self.baseline, self.run.now, self.elsewhere)
-
-    @property
-    def paths(self) -> list[str]:
-        return [change.path for change in self.changes]
+    def declared(self) -> list[str]:
+        return self.completion.declared if self.completion else []
 
     @property
     def undeclared(self) -> list[str]:
@@ -53,61 +50,89 @@ class Work:
     def is_phantom(self) -> bool:
         return self.completion is not None and self.completion.result == "PHANTOM_CLAIM"
 
-    def compare(self, reports: Sequence[Claims]) -> Completion:
-        """Reads the file system, so call it only inside a fact."""
-        return check_claims(
-            self.run.store,
-            self.run.store.load(self.baseline.id),
-            self.changes,
-            [claim for report in reports for claim in report.claims],
-            cwd=self.run.cwd,
-            no_op=any(report.no_op for report in reports),
-            already_declared=self.declared,
-        )
-
-    def claimed_by(self, report: Claims) -> Flow[list[str]]:
-        """The changed files that one of several reports claims."""
-        alone = replace(self, declared=[])
-        return self.run.fact(f"{self.scope}/claimed", lambda: alone.compare([report]).declared, kind="claimed")
-
     def report(self) -> str:
         return templates.render("notes/verify.md", work=self)
 
-    def save_report(self) -> Flow[str]:
-        return self.run.save(f"verify-{self.run.count('verify'):02}.md", self.report)
+
+def begin_work(job: Job, subject: str, scope: str, mark: str) -> Flow[Work]:
+    """Snapshot the tree before an edit. `sadd undo --step` finds that baseline by its `mark`."""
+    baseline = yield from job.watch.take_snapshot(job.run.tree, scope, mark, idle=True)
+    return Work(job.run.tree, baseline.index, baseline.index, subject=subject, scope=scope)
 
 
-def inspect(work: Work, reports: Sequence[Claims]) -> Flow[Completion]:
-    """Run the completion check once."""
-    run = work.run
-    found = yield from run.fact(
-        f"{work.scope}/inspection",
-        lambda: Inspection(work.subject, run.now.id, work.compare(reports)),
-        Inspection,
-        "inspection",
+def compare_claims(run: Run, work: Interval, reports: Sequence[Claims], declared: Sequence[str] = ()) -> Completion:
+    """This reads the file system, so call it only inside a fact."""
+    return check_claims(
+        work.tree.store,
+        work.tree.store.load(work.start.id),
+        work.changes,
+        [claim for report in reports for claim in report.claims],
+        cwd=run.cwd_in(work.tree),
+        no_op=any(report.no_op for report in reports),
+        already_declared=declared,
     )
-    work.completion, work.declared = found.completion, found.completion.declared
-    yield from work.save_report()
-    return found.completion
 
 
-def verify(work: Work, reports: Sequence[Claims], redo: Callable[[str], Flow[Sequence[Claims]]]) -> Flow[None]:
+def save_report(run: Run, work: Work) -> Flow[str]:
+    return run.save(f"verify-{run.count('verify'):02}.md", work.report)
+
+
+def inspect(run: Run, work: Work, reports: Sequence[Claims]) -> Flow[Work]:
+    """Run the completion check once."""
+
+    def check() -> Inspection:
+        return Inspection(work.subject, work.end.id, compare_claims(run, work, reports, work.declared))
+
+    found = yield from run.record("inspection", work.subject, check, Inspection)
+    checked = replace(work, completion=found.value.completion)
+    yield from save_report(run, checked)
+    return checked
+
+
+@dataclass
+class Restated:
+    """Work that went back to its implementer, and the new reports on it."""
+
+    work: Work
+    reports: Sequence[Claims]
+
+
+def verify(job: Job, work: Work, reports: Sequence[Claims], redo: Callable[[Work, str], Flow[Restated]]) -> Flow[Work]:
     """A false claim goes back to the implementer once, then to the user. `redo` gets the user's words, if any."""
-    run = work.run
+    run = job.run
     for tries in count(1):
-        completion = yield from inspect(work, reports)
-        if not work.is_phantom:
-            return
+        work = yield from inspect(run, work, reports)
+        if not work.completion or not work.is_phantom:
+            break
         instructions = ""
         if tries == 1:
-            yield from run.show(work.scope, "notices/phantom.md", work=work)
+            yield from run.show("notices/phantom.md", work=work)
         else:
-            work.escalated = True
-            answer = yield from ask(run, work.scope, "phantom", work=work, expects=completion.phantom or ["."])
+            answer = yield from ask(run, work.scope, "phantom", work=work, expects=work.completion.phantom or ["."])
+            work = replace(work, escalated=True)
             if answer.choice == "proceed":
-                return
+                break
             if not (instructions := answer.text):
-                yield from look(run, work.scope)
+                work = yield from job.watch.extend(work, work.scope)
                 continue
-        work.phantom_retries += 1
-        reports = yield from redo(instructions)
+        again = yield from redo(replace(work, phantom_retries=work.phantom_retries + 1), instructions)
+        work, reports = again.work, again.reports
+    return work
+
+
+@dataclass
+class Share:
+    """What one of several agents in a tree was given to edit, and what it reported."""
+
+    planned: Sequence[str]
+    report: Claims
+
+
+def owners(run: Run, work: Interval, shares: Mapping[K, Share]) -> Flow[dict[str, list[K]]]:
+    """A changed file belongs to every agent that claimed it or was given it. More than one means a collision."""
+    found: dict[str, list[K]] = {change.path: [] for change in work.deltas}
+    for key, share in shares.items():
+        claims = run.fact(f"claimed {key}", lambda: compare_claims(run, work, [share.report]).declared, kind="claimed")
+        for path in {*(yield from claims), *(path for place in share.planned for path in covered(place, found))}:
+            found[path].append(key)
+    return found

@@ -1,38 +1,31 @@
-"""Step 2, and /brainstorm alone: a dialogue in the user's own conversation that ends in a design document."""
+"""/brainstorm: the opening of /pir2 alone, which ends in a design document."""
+
+from collections.abc import Sequence
 
 from sadd.engine.records import Ending
-from sadd.engine.requests import Flow
-from sadd.workflows.common.asking import converse
-from sadd.workflows.common.job import Row, Workflow
+from sadd.engine.requests import Action
+from sadd.workflows.common.job import Phase, Row, Workflow
 from sadd.workflows.pir2 import exploring
-from sadd.workflows.pir2.records import dated_path
+from sadd.workflows.pir2.outcomes import Designed
 from sadd.workflows.pir2.state import Pir2Job
-
-
-def discuss(job: Pir2Job) -> Flow[bool]:
-    """Whether a design was agreed."""
-    run = job.run
-    answer = yield from converse(run, "brainstorm", "brainstorm", "pir2/brainstorm", job=job)
-    if answer.choice == "design":
-        job.design = answer.text
-        path = yield from dated_path(run, exploring.DESIGNS)
-        job.design_path = yield from run.publish(path, lambda: job.design + "\n")
-    return bool(job.design)
 
 
 class BrainstormJob(Pir2Job):
     SUMMARY = "summaries/brainstorm.md"
 
-    def progress(self) -> list[Row]:
-        talking = self.phase == "Plan"
-        design = Row("done" if self.design else "active" if talking else "todo", "Agree a design")
-        return [Row("done" if talking else "active", "Explore"), design]
+    @property
+    def commands(self) -> list[str]:
+        return []
+
+    def progress(self, open_requests: Sequence[Action]) -> list[Row]:
+        design = Row("done" if self.design.text else "active" if self.explorations else "todo", "Agree a design")
+        return [Row("done" if self.explorations else "active", "Explore"), design]
 
 
-def brainstorm(job: BrainstormJob) -> Flow[Ending]:
-    yield from exploring.survey(job, (yield from exploring.triage(job)))
-    job.enter("Plan")
-    return "passed" if (yield from discuss(job)) else "stopped"
+def next_phase(job: BrainstormJob) -> Phase | Ending:
+    if isinstance(job.last, Designed):
+        return "passed" if job.last.text else "stopped"
+    return exploring.brainstorm(job) if job.explorations else exploring.survey(job)
 
 
-WORKFLOW = Workflow(BrainstormJob, brainstorm, usage="<topic>", flags=("model", "budget"))
+WORKFLOW = Workflow(BrainstormJob, next_phase, revision=1, usage="<topic>", flags=("model", "budget"))

@@ -1,16 +1,21 @@
 """Steps 9 to 13: explain the change, learn from the run, and tidy up."""
 
+from collections import Counter
+
+from sadd import files
 from sadd.engine.records import WATCHED
-from sadd.engine.requests import Flow, both
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.watching import look
-from sadd.workflows.pir2 import cast, handing_off, records
-from sadd.workflows.pir2.actors import SHARDS, UNITS
-from sadd.workflows.pir2.logs import write_logs
+from sadd.engine.requests import both
+from sadd.replies.pir2 import Walkthrough
+from sadd.roles import AGENTS, Role
+from sadd.text import line
+from sadd.workflows.common.asking import consult
+from sadd.workflows.common.job import Phase
+from sadd.workflows.pir2 import notes
+from sadd.workflows.pir2.outcomes import SHARDS, UNITS, Closed, Reflected
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workflows.retro import learning
-from sadd.workflows.retro.learning import Outcome
 
+WALKTHROUGH = Role(AGENTS["walkthrough"], "pir2/walkthrough", Walkthrough)
 SCOPE = "close"
 _EXPERIMENTS = {
     SHARDS: "pir2-implementer-shards-and-review-fix-shards",
@@ -18,32 +23,73 @@ _EXPERIMENTS = {
 }
 
 
-def close(job: Pir2Job) -> Flow[None]:
+def reflect(job: Pir2Job) -> Phase:
+    run, label = job.run, "Walk through the change"
+    work = yield from job.watch.whole_run(SCOPE)
+    walkthrough, retrospective = yield from both(
+        consult(run, WALKTHROUGH, f"{SCOPE}/walkthrough", label, file="walkthrough.md", job=job, work=work),
+        learning.retrospect(run, run.root, run.memory, _tally(job)),
+    )
+    yield from job.watch.extend(work, SCOPE, WATCHED)
+    return [Reflected(walkthrough, retrospective)]
+
+
+def close(job: Pir2Job, reflected: Reflected) -> Phase:
     run = job.run
-    job.enter("Retrospect")
-    outcome = Outcome(
-        verdict="PASS" if job.outcome == "passed" else "FAIL",
+    yield from notes.write_plan_record(job, job.ending)
+    yield from run.fact("log the run", lambda: _log_run(job, reflected.walkthrough.value.lesson))
+    yield from run.fact("log the lessons", lambda: _log_lessons(job))
+    advice, proposals = yield from learning.learn(run, run.root, run.memory, _tally(job), reflected.retrospective.value)
+    handoff = yield from notes.finish_handoff(job)
+    yield from notes.tick(job, "9", "10", "11", "11.5", "12", "13")
+    return [Closed(advice, proposals, handoff, (yield from notes.count_steps_left(run)))]
+
+
+def _tally(job: Pir2Job) -> learning.Tally:
+    return learning.Tally(
+        verdict="PASS" if job.ending == "passed" else "FAIL",
         inner=job.inner_total,
         outer=job.outer_loops,
         replans=job.replan_count,
-        phantoms=sum(work.phantom_retries for work in job.rounds),
-        strategy_changed=bool(job.strategy_changes),
-        experiments=sorted({_EXPERIMENTS[work.actor] for work in job.rounds if work.actor in _EXPERIMENTS}),
+        phantoms=sum(done.work.phantom_retries for done in job.rounds),
+        strategy_changed=job.strategy_changed,
+        experiments=sorted({_EXPERIMENTS[done.work.actor] for done in job.rounds if done.work.actor in _EXPERIMENTS}),
         plan=job.plan,
         failures=job.failures,
     )
-    walkthrough, job.retrospective = yield from both(
-        consult(
-            run, cast.WALKTHROUGH, f"{SCOPE}/walkthrough", "Walk through the change", file="walkthrough.md", job=job
-        ),
-        learning.retrospect(run, run.root, run.memory, outcome),
+
+
+def _log_run(job: Pir2Job, lesson: str) -> None:
+    """Step 10: a few lines in the project's memory folder, for later runs and /retro."""
+    run, task = job.run, line(job.run.task, 120)
+    models: dict[str, Counter[str]] = {}
+    for call in run.ledger.calls:
+        models.setdefault(call.offer.role, Counter())[call.offer.model] += not call.reply.continued
+
+    def used(role: str) -> str:
+        counted = role in ("explorer", "reviewer")
+        names = (f"{model}×{times}" if counted else model for model, times in models.get(role, {}).items())
+        return f"{role}={'+'.join(names) or 'none'}"
+
+    lesson = line(lesson, 300) or "no lesson"
+    roles = ", ".join(map(used, ("explorer", "planner", "implementer", "reviewer", "tester", "retrospector")))
+    counters = f"REPLAN={job.replan_count} / INNER_LOOP={job.inner_total} / OUTER_LOOP={job.outer_loops}"
+    files.append_once(
+        run.memory / learning.SKILL_LOG, f"## {task} — {lesson}\n{learning.MODELS} {roles} / {counters}\n", run.id
     )
-    job.walkthrough = walkthrough.value
-    yield from look(run, SCOPE, WATCHED)
-    yield from records.write_plan_record(job, job.outcome)
-    yield from run.fact(f"{SCOPE}/logs", lambda: write_logs(job))
-    job.advice, job.proposals = yield from learning.learn(run, run.root, run.memory, outcome, job.retrospective)
-    yield from handing_off.finish_handoff(job)
-    yield from records.tick(job, "9", "10", "11", "11.5", "12", "13")
-    yield from records.count_steps_left(job)
-    job.enter("")
+
+
+def _log_lessons(job: Pir2Job) -> None:
+    run, task = job.run, line(job.run.task, 120)
+    lessons = {
+        "planner": [job.plan.value.lesson],
+        "implementer": [report.value.lesson for report in job.implementations],
+        "reviewer": [
+            f"{name} VERDICT: {'PASS' if it.value.passed else 'FAIL'} {it.value.lesson}"
+            for name, it in job.reviews.items()
+        ],
+        "tester": [f"VERDICT: {it.value.verdict} {it.value.lesson}" for it in job.tests],
+    }
+    for role, said in lessons.items():
+        if text := "".join(f"- {run.day} {task}: {line(one, 300)}\n" for one in said if one):
+            files.append_once(run.memory / f"pir_{role}_log.md", text, run.id)

@@ -1,62 +1,111 @@
-"""Step 3: explorers map the code before anyone plans, and again for any role that asks."""
+"""Steps 1 to 3: is the task new, what does the code look like, and does a design have to be agreed first?"""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from sadd.engine.requests import Flow, together
-from sadd.engine.run import Run
-from sadd.replies.pir2 import Explored, Implementation, Review, Triage
+from sadd.engine.requests import Flow, both, together
+from sadd.engine.run import Report, Run
+from sadd.errors import unknown
+from sadd.replies.pir2 import Explored, Implementation, Review, TechChoice, Triage
 from sadd.replies.readers import Topic
+from sadd.replies.shapes import Shape
+from sadd.roles import AGENTS, Role
 from sadd.rules.division import MOST_EXPLORERS, explorer_batches
+from sadd.rules.language import resume_intent
 from sadd.text import line
-from sadd.workflows.common.agents import Report, consult
-from sadd.workflows.pir2 import cast
+from sadd.workflows.common.asking import ask, consult, converse
+from sadd.workflows.common.job import Phase
+from sadd.workflows.pir2 import notes
+from sadd.workflows.pir2.outcomes import Carried, Designed, Explorations, Opened, Triaged
 from sadd.workflows.pir2.state import Pir2Job
 
+TRIAGE = Role(AGENTS["triage"], "pir2/triage", Triage)
+EXPLORER = Role(AGENTS["explorer"], "pir2/explore", Explored)
+TECH_VALIDATOR = Role(AGENTS["tech-validator"], "pir2/validate", TechChoice)
+
 R = TypeVar("R", Implementation, Review)
+
 DESIGNS = "docs/brainstorm"
 MOST_TOPICS = 9
 
 
-def triage(job: Pir2Job) -> Flow[Triage]:
+def open_run(job: Pir2Job) -> Phase:
+    run, chosen = job.run, ", ".join(job.safeguards.reviewers)
+    for name in run.settings.reviewers or ():
+        if name not in job.known_reviewers:
+            yield from notes.warn(run, f"{unknown('reviewer', name, job.known_reviewers)} Reviewing with: {chosen}.")
+    carried = yield from run.fact("read the handoff", lambda: notes.read_handoff(job.handoff_path), Carried)
+    if not carried.exists:
+        return [Opened("new", carried)]
+    intent = resume_intent(run.task)
+    if intent == "mixed" and (yield from ask(run, "open", "resume", job=job, carried=carried)).choice == "resume":
+        intent = "plain"
+    opened = Opened("resume" if intent == "plain" else "passive-notice", carried)
+    yield from run.show("notices/handoff.md", job=job.after(opened))
+    return [opened]
+
+
+def survey(job: Pir2Job) -> Phase:
+    outcomes, _ = yield from both(_triage_and_explore(job), job.checks.start())
+    return outcomes
+
+
+def _triage_and_explore(job: Pir2Job) -> Phase:
     run = job.run
-    top, designs = yield from run.fact("explore/names", lambda: _names(run))
-    report = yield from consult(run, cast.TRIAGE, "explore/triage", "Triage", job=job, top=top, designs=designs)
-    run.git_allowed = report.value.task_asks_for_git
-    if (design := (report.value.design or "").rpartition("/")[2]) in designs:
-        job.design_path = f"{DESIGNS}/{design}"
-    return report.value
+    top, designs = yield from run.fact("names in the project", lambda: _names(run))
+    report = yield from consult(run, TRIAGE, "explore/triage", "Triage", job=job, top=top, designs=designs)
+    design = (report.value.design or "").rpartition("/")[2]
+    triaged = Triaged(report, f"{DESIGNS}/{design}" if design in designs else "")
+    job = job.after(triaged)
+    topics = report.value.explorers[:MOST_EXPLORERS] or [Topic("The code that the task touches", "sonnet")]
+    found = yield from together(_explore(job, topics, "survey"), *[_validate(job)] * report.value.tech_validator)
+    return [triaged, *found]
 
 
 def _names(run: Run) -> tuple[list[str], list[str]]:
-    objects, tree = run.store.objects, run.now.tree
-    return objects.top_names(tree)[:100], [path.rpartition("/")[2] for path in objects.entries(tree, [DESIGNS])][-50:]
+    names = run.tree.store.names()
+    designs = [name.rpartition("/")[2] for name in names if name.startswith(f"{DESIGNS}/")]
+    return sorted({name.partition("/")[0] for name in names})[:100], sorted(designs)[-50:]
 
 
-def survey(job: Pir2Job, chosen: Triage) -> Flow[None]:
-    topics = chosen.explorers[:MOST_EXPLORERS] or [Topic("The code that the task touches", "sonnet")]
-    yield from together(explore(job, topics), *([_validate(job)] if chosen.tech_validator else []))
+def _validate(job: Pir2Job) -> Flow[Explorations]:
+    subject, label = "explore/tech-validator", "Choose a dependency"
+    report = yield from consult(job.run, TECH_VALIDATOR, subject, label, file="tech-validation-01.md", job=job)
+    return Explorations([report], "survey", deep=False)
 
 
-def _validate(job: Pir2Job) -> Flow[None]:
-    base, label = "explore/tech-validator", "Choose a dependency"
-    job.explorations.append(
-        (yield from consult(job.run, cast.TECH_VALIDATOR, base, label, file="tech-validation-01.md", job=job))
-    )
+def needs_design(job: Pir2Job) -> bool:
+    return job.mode != "resume" and job.every(Triaged)[-1].report.value.brainstorm
 
 
-def explore_design(job: Pir2Job) -> Flow[None]:
-    return explore(job, [Topic("What the agreed design touches that the earlier reports do not cover", "sonnet")])
+def brainstorm(job: Pir2Job) -> Phase:
+    """A dialogue in the user's own conversation."""
+    run = job.run
+    answer = yield from converse(run, "brainstorm", "brainstorm", "pir2/brainstorm", job=job)
+    if answer.choice != "design":
+        return [Designed()]
+    name = yield from notes.dated_name(run, DESIGNS)
+    return [Designed(answer.text, (yield from run.publish(DESIGNS, name, lambda: answer.text + "\n")))]
 
 
-def explore(job: Pir2Job, topics: Sequence[Topic]) -> Flow[None]:
-    job.explorations += yield from _reports(job, "explore", topics)
-    job.sonnet_explored |= any(topic.model != "haiku" for topic in topics)
+def explore_design(job: Pir2Job) -> Phase:
+    topic = Topic("What the agreed design touches that the earlier reports do not cover", "sonnet")
+    return [(yield from _explore(job, [topic], "design"))]
 
 
-def _reports(job: Pir2Job, scope: str, topics: Sequence[Topic]) -> Flow[list[Report[Explored]]]:
-    reports: list[Report[Explored]] = []
-    for batch in explorer_batches(topics[:MOST_TOPICS], after_sonnet=job.sonnet_explored):
+def explore_for_plan(job: Pir2Job) -> Phase:
+    return [(yield from _explore(job, job.plan.value.exploration, "plan"))]
+
+
+def _explore(job: Pir2Job, topics: Sequence[Topic], purpose: Literal["survey", "design", "plan"]) -> Flow[Explorations]:
+    reports = yield from _reports(job, "explore", topics)
+    return Explorations(reports, purpose, deep=any(topic.model != "haiku" for topic in topics))
+
+
+def _reports(job: Pir2Job, scope: str, topics: Sequence[Topic]) -> Flow[list[Report[Shape]]]:
+    reports: list[Report[Shape]] = []
+    after_sonnet = any(found.deep for found in job.every(Explorations))
+    for batch in explorer_batches(topics[:MOST_TOPICS], after_sonnet=after_sonnet):
         earlier = [*job.explorations, *reports]
         reports += yield from together(*(_explorer(job, scope, topic, earlier) for topic in batch))
     return reports
@@ -65,11 +114,11 @@ def _reports(job: Pir2Job, scope: str, topics: Sequence[Topic]) -> Flow[list[Rep
 def _explorer(job: Pir2Job, scope: str, topic: Topic, earlier: Sequence[object]) -> Flow[Report[Explored]]:
     run = job.run
     # Reviewers ask side by side, so the journal hands out the numbers.
-    index = yield from run.fact(f"{scope}/index", lambda: len(run.journal.of_kind("index")) + 1, kind="index")
+    index = yield from run.fact(f"number {scope}", lambda: len(run.journal.of_kind("index")) + 1, kind="index")
     return (
         yield from consult(
             run,
-            cast.EXPLORER,
+            EXPLORER,
             f"{scope}/explorer-{index:02}",
             f"Explore: {line(topic.topic, 60)}",
             model=topic.model,

@@ -1,51 +1,89 @@
-"""The whole of /pir2."""
+"""The whole of /pir2: which phase follows from what has happened so far."""
 
 from sadd.engine.records import Ending
-from sadd.engine.requests import Flow, both
-from sadd.workflows.common.job import Workflow
-from sadd.workflows.pir2 import (
-    brainstorm,
-    closing,
-    exploring,
-    implementing,
-    opening,
-    planning,
-    records,
-    reviewing,
-    testing,
+from sadd.workflows.common.job import Phase, Workflow
+from sadd.workflows.pir2 import closing, exploring, implementing, notes, planning, reviewing, testing
+from sadd.workflows.pir2.outcomes import (
+    Agreed,
+    Approved,
+    Assigned,
+    Deferred,
+    Designed,
+    Drafted,
+    Explorations,
+    Extended,
+    GaveUp,
+    Opened,
+    Refactor,
+    Reflected,
+    Replan,
+    Reviewed,
+    Round,
+    Safeguards,
+    Tested,
 )
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workflows.retro.proposals import offer_and_tell
 
-
-def pir2(job: Pir2Job) -> Flow[Ending]:
-    # Checks that are known already need not wait for the plan.
-    yield from both(prepare(job), job.checks.learn(job.checks.commands))
-    yield from job.checks.learn(job.checks.commands)  # Now with those that the plan added.
-    yield from implementing.build(job)
-    while True:
-        yield from reviewing.review_and_fix(job)
-        if (yield from testing.test(job)) or not (yield from testing.may_go_on(job)):
-            break
-        yield from implementing.fix_test_failure(job)
-    yield from closing.close(job)
-    return job.outcome
+MOST_INNER_LOOPS = 3
 
 
-def prepare(job: Pir2Job) -> Flow[None]:
-    yield from opening.open_run(job)
-    triage = yield from exploring.triage(job)
-    yield from exploring.survey(job, triage)
-    if triage.brainstorm and job.mode != "resume" and (yield from brainstorm.discuss(job)):
-        yield from exploring.explore_design(job)
-    yield from planning.agree_plan(job)
+def next_phase(job: Pir2Job) -> Phase | Ending:
+    match job.last:
+        case None:
+            return exploring.open_run(job)
+        case Opened():
+            return exploring.survey(job)
+        case Explorations(purpose="survey") if exploring.needs_design(job):
+            return exploring.brainstorm(job)
+        case Designed(text=text) if text:
+            return exploring.explore_design(job)
+
+        case Explorations() | Designed() | Replan():
+            return planning.draft(job)
+        case Drafted() if planning.needs_exploration(job):
+            return exploring.explore_for_plan(job)
+        case Drafted():
+            return planning.put_to_user(job)
+        case Approved():
+            return planning.weigh_risk(job)
+        case Safeguards():
+            return planning.check_feedback(job)
+
+        case Agreed():
+            return implementing.assign_plan(job)
+        case Assigned() as assigned:
+            return implementing.implement(job, assigned)
+        case Round() as done if done.unresolved:
+            return implementing.settle_unresolved(job, done)
+
+        case Round() | Deferred() | Refactor(stale=True):
+            return reviewing.review(job)
+        case Reviewed(passed=True) if not job.refactor:
+            return reviewing.offer_refactorings(job)
+        case Reviewed(passed=False) if job.inner_loops < MOST_INNER_LOOPS:
+            return reviewing.assign_fixes(job)
+
+        case Reviewed() | Refactor() | Extended():
+            return testing.test(job)
+        case Tested(passed=False) if testing.may_go_on(job):
+            return testing.assign_fix(job)
+        case Tested() | GaveUp():
+            return closing.reflect(job)
+        case Reflected() as reflected:
+            return closing.close(job, reflected)
+    return job.ending
 
 
 WORKFLOW = Workflow(
     Pir2Job,
-    pir2,
+    next_phase,
+    revision=1,
     usage="<task> [--reviewers=a,b] [--all-reviewers] [--actor main] [--skip-tester] [--check COMMAND] [--budget USD]",
     flags=("reviewers", "all-reviewers", "actor", "skip-tester", "model", "check", "budget"),
-    on_abort=records.note_abort,
-    afterwards=lambda job: offer_and_tell(job.run, job.proposals),
+    on_abort=notes.note_abort,
+    afterwards=lambda job: offer_and_tell(job.run, job.closed.proposals if job.closed else []),
+    continues=notes.run_to_continue,
+    on_resume=notes.note_resume,
+    on_undo=notes.take_back_ticks,
 )

@@ -1,57 +1,47 @@
-"""Steps 4 and 5: plan, explore again until the plan converges, and pass the gates."""
+"""Steps 4 and 5: plan until the plan converges, and take it through its gates."""
 
 import re
+import time
 from collections.abc import Iterator
+from pathlib import Path
 
+from sadd import roles, templates
 from sadd.engine.records import Answer
 from sadd.engine.requests import Flow
-from sadd.replies.pir2 import Blueprint
+from sadd.replies.pir2 import Blueprint, FeedbackCheck, FeedbackConflict, Reading
 from sadd.replies.plan_parts import Decision
+from sadd.roles import AGENTS, Role
+from sadd.rules import risk
 from sadd.text import line
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.asking import ask, words_for
-from sadd.workflows.pir2 import cast, exploring, handing_off, records, safeguards
-from sadd.workflows.pir2.feedback import feedback_gate
+from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.job import Outcome, Phase
+from sadd.workflows.pir2 import notes
+from sadd.workflows.pir2.outcomes import Agreed, Approved, Drafted, Recorded, Replan, Ruling, Safeguards
 from sadd.workflows.pir2.state import Pir2Job
 
+PLANNER = Role(AGENTS["planner"], "pir2/plan", Blueprint)
+READING_CHECKER = Role(AGENTS["checker"], "pir2/check-reading", Reading)
+FEEDBACK_CHECKER = Role(AGENTS["checker"], "pir2/check-feedback", FeedbackCheck)
+
 MOST_REPLANS = 5
+NEWEST_FEEDBACK = 5
+FEEDBACK_DAYS = 14
 
 
-def agree_plan(job: Pir2Job, reason: str = "") -> Flow[None]:
-    """Each gate returns why the plan must be redone, or nothing."""
-    job.enter("Plan")
-    while True:
-        yield from _converge(job, reason)
-        if reason := (yield from _deviation_gate(job)) or (yield from _choice_gate(job)):
-            continue
-        yield from records.write_plan_record(job)
-        yield from safeguards.weigh_risk(job)
-        if not (reason := (yield from feedback_gate(job))):
-            break
-    yield from handing_off.start_handoff(job)
-    yield from job.run.show("plan", "notices/blueprint.md", job=job)
-
-
-def _converge(job: Pir2Job, reason: str) -> Flow[None]:
-    while True:
-        capped = job.replan_count >= MOST_REPLANS
-        plan = yield from consult(
-            job.run,
-            cast.PLANNER,
-            "plan/planner",
-            "Replan" if job.plans else "Plan",
-            validate=_has_steps if capped else lambda _: (),
-            file="plan.md",
-            job=job,
-            reason=reason,
-            capped=capped,
-        )
-        job.plans.append(plan)
-        job.open_topics = plan.value.exploration
-        if capped or not job.open_topics:
-            return
-        job.replan_count += 1
-        yield from exploring.explore(job, job.open_topics)
+def draft(job: Pir2Job) -> Phase:
+    capped, replan = job.replan_count >= MOST_REPLANS, job.latest(Replan)
+    plan = yield from consult(
+        job.run,
+        PLANNER,
+        "plan/planner",
+        "Replan" if job.plans else "Plan",
+        validate=_has_steps if capped else lambda _: (),
+        file="plan.md",
+        job=job,
+        reason=replan.reason if replan else "",
+        capped=capped,
+    )
+    return [Drafted(plan)]
 
 
 def _has_steps(plan: Blueprint) -> Iterator[str]:
@@ -59,34 +49,44 @@ def _has_steps(plan: Blueprint) -> Iterator[str]:
         yield "There will be no more exploration. Give the whole plan, with its `Implementation steps`."
 
 
-def _deviation_gate(job: Pir2Job) -> Flow[str]:
-    deviation = job.plan.value.deviation
-    if not deviation or job.deviation_asked:
-        return ""
-    job.deviation_asked = True
-    answer = yield from ask(job.run, "plan", "deviation", deviation=deviation)
+def needs_exploration(job: Pir2Job) -> bool:
+    return bool(job.plan.value.exploration) and job.replan_count < MOST_REPLANS
+
+
+def put_to_user(job: Pir2Job) -> Phase:
+    """A departure from an existing pattern, and a choice between options, are the user's to decide."""
+    plan, outcomes = job.plan.value, list[Outcome]()
+    if plan.deviation and not any(ruling.gate == "deviation" for ruling in job.every(Ruling)):
+        answer = yield from ask(job.run, "plan", "deviation", deviation=plan.deviation)
+        outcomes += deviation_outcomes(plan.deviation, answer)
+    if plan.choice and not any(isinstance(outcome, Replan) for outcome in outcomes):
+        outcomes += choice_outcomes(plan.choice, (yield from _choose(job, plan.choice)))
+    return outcomes if outcomes and isinstance(outcomes[-1], Replan) else [*outcomes, Approved()]
+
+
+def deviation_outcomes(deviation: str, answer: Answer) -> list[Outcome]:
     if answer.choice == "approve":
-        job.rulings.append(f"Approved this departure from the existing pattern: {deviation}")
-        return ""
-    job.rulings.append(f"Refused this departure from the existing pattern: {deviation}\n{answer.text}".strip())
-    return "The user refused the pattern deviation. Plan the conforming alternative."
+        return [Ruling("deviation", f"Approved this departure from the existing pattern: {deviation}")]
+    return [
+        Ruling("deviation", f"Refused this departure from the existing pattern: {deviation}\n{answer.text}".strip()),
+        Replan("The user refused the pattern deviation. Plan the conforming alternative."),
+    ]
 
 
-def _choice_gate(job: Pir2Job) -> Flow[str]:
-    decision = job.plan.value.choice
-    if not decision:
-        return ""
+def choice_outcomes(decision: Decision, chosen: str) -> list[Outcome]:
+    if chosen == decision.options[decision.recommended]:
+        return [Ruling("choice", f"Chose the recommended option: {chosen}")]
+    reason = "The user chose another strategy. Their decision is final, so do not put the same question again."
+    return [Ruling("choice", f"Changed the strategy to: {chosen}"), Replan(reason, new_strategy=True)]
+
+
+def _choose(job: Pir2Job, decision: Decision) -> Flow[str]:
     chosen = ""
     while not chosen:
         answer = yield from ask(job.run, "plan", "choice", options=_labels(decision), decision=decision)
-        if answer.choice == decision.recommended and not answer.text:
-            job.rulings.append(f"Chose the recommended option: {decision.options[answer.choice]}")
-            return ""
         picked = decision.options.get(answer.choice, "")
         chosen = (yield from _confirm_meaning(job, answer, picked)) if answer.text else picked
-    job.strategy_changes += 1
-    job.rulings.append(f"Changed the strategy to: {chosen}")
-    return "The user chose another strategy. Their decision is final, so do not put the same question again."
+    return chosen
 
 
 def _labels(decision: Decision) -> dict[str, str]:
@@ -102,9 +102,9 @@ def _labels(decision: Decision) -> dict[str, str]:
 def _confirm_meaning(job: Pir2Job, answer: Answer, picked: str) -> Flow[str]:
     """Free text is easily read too widely. Return what the user meant, or nothing if they want to choose again."""
     run, said = job.run, f"{picked}\n{answer.text}".strip()
-    report = yield from consult(run, cast.READING_CHECKER, "plan/checker", "Read the answer", job=job, said=said)
+    report = yield from consult(run, READING_CHECKER, "plan/checker", "Read the answer", job=job, said=said)
     reading = report.value
-    if job.strategy_changes and len(set(reading.unclear)) >= 2:
+    if job.strategy_changed and len(set(reading.unclear)) >= 2:
         turn = yield from ask(run, "plan", "direction", reading=reading)
         detail = yield from words_for(run, "plan", turn)
         return detail and f"{said}\nMore exactly: {turn.label} {detail}"
@@ -115,3 +115,84 @@ def _confirm_meaning(job: Pir2Job, answer: Answer, picked: str) -> Flow[str]:
         return (yield from words_for(run, "plan", meant))
     extensions = f" Also: {'; '.join(reading.wider)}" if meant.choice == "wider" else " Nothing wider."
     return f"{said}\nConfirmed meaning: {reading.narrow}{extensions}"
+
+
+def weigh_risk(job: Pir2Job) -> Phase:
+    """Step 5.7. Less review or testing than the risk calls for needs the user's word."""
+    run = job.run
+    recorded = Recorded((yield from notes.write_plan_record(job)))
+    wanted = yield from run.fact("wanted safeguards", lambda: safeguards_for(job, in_full=False), Safeguards)
+    safeguards = yield from run.fact("full safeguards", lambda: safeguards_for(job, in_full=True), Safeguards)
+    if wanted != safeguards:
+        missing = [name for name in safeguards.reviewers if name not in wanted.reviewers]
+        skips_tester = wanted.skip_tester and not safeguards.skip_tester
+        answer = yield from ask(run, "plan", "risk", risk=wanted, missing=missing, skips_tester=skips_tester)
+        safeguards = wanted if answer.choice == "yes" else safeguards
+    yield from run.save(
+        "destructive-change-check.md",
+        lambda: templates.render("notes/risk.md", job=job.after(safeguards), meanings=risk.MEANINGS),
+    )
+    yield from notes.tick(job, "5.7")
+    return [recorded, safeguards]
+
+
+def safeguards_for(job: Pir2Job, *, in_full: bool) -> Safeguards:
+    """As the user's flags have it, or `in_full` as the risk calls for.
+
+    The commands to test with are chosen now, so that they can first run before any edit.
+    """
+    run, plan = job.run, job.plan.value
+    # Once code has changed, a new plan can add flags but not take any away.
+    weighed = risk.derive((job.risk.flags if job.rounds else {}) | plan.flags)
+    reviewers = [*job.safeguards.reviewers, *[roles.FIDELITY_REVIEWER] * bool(plan.reference and not job.review)]
+    reviewers += roles.REVIEWERS if in_full and weighed.destructive else ()
+    scope = dict.fromkeys(plan.commands, "plan") | dict.fromkeys(run.settings.checks or (), "configuration")
+    if weighed.golden_check and plan.golden_check:
+        scope.setdefault(plan.golden_check.strip("`"), "golden check")
+    suite, guides = plan.full_suite.strip("`"), (run.root / "CLAUDE.md", run.root / ".claude" / "CLAUDE.md")
+    if weighed.full_suite and suite and any(it.is_file() and suite.encode() in it.read_bytes() for it in guides):
+        scope.setdefault(suite, "full suite")
+    skip_tester = run.settings.skip_tester and not (in_full and weighed.flags)
+    return Safeguards(weighed.flags, list(dict.fromkeys(reviewers)), skip_tester, scope)
+
+
+def check_feedback(job: Pir2Job) -> Phase:
+    """Step 5.8: does the plan leave out something that the user has lately asked for?"""
+    run = job.run
+    names = yield from run.fact("recent feedback", lambda: _recent_feedback(run.memory))
+    conflicts: list[FeedbackConflict] = []
+    if names:
+        label = "Check the plan against feedback"
+        conflicts = (
+            yield from consult(run, FEEDBACK_CHECKER, "plan/checker", label, job=job, names=names)
+        ).value.conflicts
+    yield from run.save(
+        "feedback-conflict.md",
+        lambda: templates.render("notes/feedback.md", names=names, conflicts=conflicts, days=FEEDBACK_DAYS),
+    )
+    yield from notes.tick(job, "5.8", skipped="" if names else "no recent feedback")
+    outcomes = []
+    if conflicts:
+        outcomes = feedback_outcomes(conflicts, (yield from ask(run, "plan", "feedback", conflicts=conflicts)))
+        if isinstance(outcomes[-1], Replan):
+            return outcomes
+    yield from notes.start_handoff(job)
+    yield from run.show("notices/blueprint.md", job=job)
+    return [*outcomes, Agreed(job.plan.value.titles)]
+
+
+def feedback_outcomes(conflicts: list[FeedbackConflict], answer: Answer) -> list[Outcome]:
+    clashes = "; ".join(f"{conflict.line} ({conflict.remedy})" for conflict in conflicts)
+    if answer.choice == "yes":
+        return [Ruling("feedback", f"Set this feedback aside for this run: {clashes} {answer.text}".strip())]
+    return [
+        Ruling("feedback", f"Upheld this feedback: {clashes} {answer.text}".strip()),
+        Replan("The plan conflicts with feedback that the user upholds. Plan again so that it is honoured."),
+    ]
+
+
+def _recent_feedback(memory: Path) -> list[str]:
+    dated = sorted(
+        ((path.stat().st_mtime, path.name) for path in memory.glob("feedback_*.md") if path.is_file()), reverse=True
+    )
+    return [name for modified, name in dated[:NEWEST_FEEDBACK] if time.time() - modified <= FEEDBACK_DAYS * 86400]

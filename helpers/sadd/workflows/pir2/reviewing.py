@@ -1,91 +1,85 @@
-"""Step 7: every reviewer at once, and fixes until they agree."""
+"""Step 7: every reviewer at once, fixes until they agree, and then one offer of refactorings."""
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
+
+from msgspec.structs import replace
 
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow, together
-from sadd.replies.pir2 import Review
+from sadd.engine.run import Report
+from sadd.engine.tree import Interval
+from sadd.replies.pir2 import Refactoring, Review, SplitCheck
+from sadd.roles import AGENTS, Role
 from sadd.rules.division import fix_groups
-from sadd.workflows.common.agents import Report, consult
-from sadd.workflows.common.watching import went_stale
-from sadd.workflows.common.weakened import weakened_tests
-from sadd.workflows.pir2 import cast
+from sadd.rules.language import picked_numbers
+from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.watching import Judged
 from sadd.workflows.pir2.exploring import with_explorer
-from sadd.workflows.pir2.implementing import implement
-from sadd.workflows.pir2.records import tick
-from sadd.workflows.pir2.refactoring import offer_refactorings
-from sadd.workflows.pir2.state import Part, Pir2Job
+from sadd.workflows.pir2.implementing import assign
+from sadd.workflows.pir2.notes import tick
+from sadd.workflows.pir2.outcomes import Part, Refactor, Reviewed
+from sadd.workflows.pir2.state import Pir2Job
 
+REVIEWER = Role(AGENTS["reviewer"], "pir2/review", Review)
+REFACTOR_ADVISOR = Role(AGENTS["refactor-advisor"], "pir2/refactor", Refactoring)
+SPLIT_CHECKER = Role(AGENTS["checker"], "pir2/check-split", SplitCheck)
 SCOPE = "review"
-MOST_INNER_LOOPS = 3
 
 
-def review_and_fix(job: Pir2Job) -> Flow[None]:
-    while True:
-        passed = yield from review_round(job)
-        yield from tick(job, "7")
-        if not passed:
-            job.inner_loops += 1
-            job.inner_total += 1
-            if job.inner_loops >= MOST_INNER_LOOPS:
-                break
-            yield from implement(job, (yield from _divide_fixes(job)))
-        elif job.refactor or not (yield from offer_refactorings(job)):
-            break
-    if "7.5" not in job.ticked:
-        yield from tick(job, "7.5", skipped="" if job.refactor else "the review did not pass")
+def review(job: Pir2Job) -> Phase:
+    reviewed = yield from review_round(job, (yield from job.watch.whole_run(SCOPE)))
+    yield from tick(job, "7")
+    return [reviewed]
 
 
-def review_round(job: Pir2Job) -> Flow[bool]:
-    run = job.run
-    job.enter("Review")
-    for tries in count(1):
-        job.review_index += 1
-        weakened = yield from weakened_tests(job.checks, SCOPE)
-        yield from run.show(SCOPE, "notices/reviewers.md", job=job)
-        reports = yield from together(*(_reviewer(job, name, weakened) for name in job.reviewers))
-        judged = run.now
-        stale = yield from went_stale(run, SCOPE, run.paths, tries)
-        for name, report in zip(job.reviewers, reports, strict=True):
-            judgement = Judgement(
-                subject=f"Review: {name}",
-                role="reviewer",
-                snapshot=judged.id,
-                passed=report.value.passed,
-                stale=stale,
-                summary=report.value.checked,
-                findings=[(finding.severity, finding.text) for finding in report.value.findings],
-            )
-            yield from run.record("judgement", SCOPE, judgement)
-        if not stale:
-            break
-    job.reviews, job.reviewed = dict(zip(job.reviewers, reports, strict=True)), judged
-    failing = [report for report in reports if not report.value.passed]
-    job.failures += failing
-    job.review_passed = not failing
-    if failing:
-        yield from run.show(SCOPE, "notices/findings.md", job=job)
-    return not failing
+def review_round(job: Pir2Job, work: Interval) -> Flow[Reviewed]:
+    judged = yield from job.watch.judge(work, SCOPE, partial(_all_reviewers, job))
+    if not judged.result.passed:
+        yield from job.run.show("notices/findings.md", index=job.run.counted("review"), reviews=judged.result.reports)
+    return judged.result
 
 
-def _reviewer(job: Pir2Job, name: str, weakened: Sequence[tuple[str, str]]) -> Flow[Report[Review]]:
+def _all_reviewers(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Reviewed]]:
+    names, index = job.safeguards.reviewers, job.run.count("review")
+    weakened = yield from job.checks.weakened("Whole run", work)
+    yield from job.run.show("notices/reviewers.md", index=index, names=names)
+    reports = yield from together(*(_reviewer(job, work, name, index, weakened) for name in names))
+    judgements = [
+        Judgement(
+            subject=f"Review: {name}",
+            role="reviewer",
+            snapshot=work.end.id,
+            passed=report.value.passed,
+            summary=report.value.checked,
+            findings=[(finding.severity, finding.text) for finding in report.value.findings],
+        )
+        for name, report in zip(names, reports, strict=True)
+    ]
+    reviewed = Reviewed(work, dict(zip(names, reports, strict=True)), all(it.passed for it in judgements))
+    return Judged(work, reviewed, judgements)
+
+
+def _reviewer(job: Pir2Job, work: Interval, name: str, index: int, weakened: Sequence[object]) -> Flow[Report[Review]]:
     launch = partial(
         consult,
         job.run,
-        cast.REVIEWER,
+        REVIEWER,
         f"{SCOPE}/{name}",
         f"Review: {name}",
-        file=f"review-{job.review_index:02}-{name}.md",
+        cwd=job.run.cwd_in(work.tree),
+        file=f"review-{index:02}-{name}.md",
         job=job,
+        work=work,
         name=name,
         weakened=weakened,
     )
     return with_explorer(job, f"{SCOPE}/for-{name}", launch)
 
 
-def _divide_fixes(job: Pir2Job) -> Flow[list[Part]]:
+def assign_fixes(job: Pir2Job) -> Phase:
+    """Fixes in separate files go to separate implementers, if a checker finds them independent."""
     failing = [report for report in job.reviews.values() if not report.value.passed]
     groups = fix_groups([report.value.findings for report in failing])
     parts = [
@@ -97,9 +91,33 @@ def _divide_fixes(job: Pir2Job) -> Flow[list[Part]]:
         )
         for number, (members, paths) in enumerate(groups, 1)
     ]
-    if parts:
-        label = "Check that the fixes are independent"
-        check = yield from consult(job.run, cast.SPLIT_CHECKER, f"{SCOPE}/checker", label, job=job, parts=parts)
-        if check.value.independent:
-            return parts
-    return [Part(fixing=[*failing])]
+    label = "Check that the fixes are independent"
+    check = parts and (yield from consult(job.run, SPLIT_CHECKER, f"{SCOPE}/checker", label, job=job, parts=parts))
+    return [
+        (yield from assign(job, "review", parts if check and check.value.independent else [Part(fixing=[*failing])]))
+    ]
+
+
+def offer_refactorings(job: Pir2Job) -> Phase:
+    """Step 7.5."""
+    run, work = job.run, job.every(Reviewed)[-1].work
+    advice = yield from consult(
+        run,
+        REFACTOR_ADVISOR,
+        f"{SCOPE}/refactor-advisor",
+        "Look for refactorings",
+        file=f"refactor-{run.counted('review'):02}.md",
+        job=job,
+        work=work,
+    )
+    _, stale = yield from job.watch.went_stale(work, SCOPE)
+    offer = Refactor(advice.value.proposals, stale=stale)
+    every = list(range(1, len(offer.proposals) + 1))
+    while every and not (offer.chosen or offer.custom):
+        answer = yield from ask(run, SCOPE, "refactor", proposals=offer.proposals)
+        if answer.choice == "none":
+            return [offer]
+        words = "" if answer.choice == "all" else (yield from words_for(run, SCOPE, answer))
+        picked = every if answer.choice == "all" else picked_numbers(words, len(every))
+        offer = replace(offer, custom=words) if picked is None else replace(offer, chosen=picked)
+    return [offer, (yield from assign(job, "refactor"))] if every else [offer]

@@ -1,123 +1,95 @@
-"""What a /pir2 run knows so far."""
+"""Where a /pir2 run stands, as its outcomes so far tell it."""
 
 import re
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Sequence
+from itertools import pairwise, takewhile
+from pathlib import Path
 
-from msgspec import Struct
-
-from sadd.engine.records import Ending, Moment
-from sadd.engine.run import Run
-from sadd.replies.pir2 import Blueprint, Explored, Implementation, Review, TechChoice, Tested, Walkthrough
-from sadd.replies.readers import Topic
-from sadd.replies.retro import Retrospective
+from sadd import project, roles
+from sadd.engine.records import Ending
+from sadd.engine.requests import Action
+from sadd.engine.run import Report
+from sadd.engine.tree import Interval
+from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport
+from sadd.replies.shapes import Shape
 from sadd.rules.risk import Risk
-from sadd.workflows.common.agents import Report
-from sadd.workflows.common.job import Job, Row, RowState
-from sadd.workflows.common.work import Work
-from sadd.workflows.retro.edits import Edit
-from sadd.workspace import project
+from sadd.workflows.common.job import Job, Outcome, Row, RowState
+from sadd.workflows.pir2.outcomes import (
+    Assigned,
+    Carried,
+    Closed,
+    Deferred,
+    Designed,
+    Drafted,
+    Explorations,
+    Extended,
+    Mode,
+    Opened,
+    Pir2Outcome,
+    Recorded,
+    Refactor,
+    Reflected,
+    Replan,
+    Reviewed,
+    Round,
+    Ruling,
+    Safeguards,
+    Tested,
+    Triaged,
+)
 
-Mode = Literal["new", "resume", "passive-notice"]
-Phase = Literal["Explore", "Plan", "Implement", "Review", "Test", "Retrospect", ""]
-PHASES: tuple[Phase, ...] = ("Explore", "Plan", "Implement", "Review", "Test", "Retrospect")
-
-
-class Carried(Struct):
-    """What the handoff held when the run began."""
-
-    exists: bool = False
-    text: str = ""
-    open: list[str] = []
-    problem: str = ""
-
-
-@dataclass
-class Part:
-    """The share of a round that one implementer gets."""
-
-    name: str = ""
-    purpose: str = ""
-    allowed: list[str] = field(default_factory=list)
-    forbidden: list[str] = field(default_factory=list)
-    # The reports whose findings it must fix.
-    fixing: list[Report[Review] | Report[Tested]] = field(default_factory=list)
-
-
-@dataclass
-class Refactor:
-    proposals: list[str]
-    chosen: list[int] = field(default_factory=list)
-    custom: str = ""
-    skipped: list[str] = field(default_factory=list)
-
-    @property
-    def applied(self) -> list[int]:
-        refused = {int(match[1]) for reason in self.skipped if (match := re.match(r"\D{0,12}(\d{1,4})", reason))}
-        return [number for number in self.chosen if number not in refused]
-
-    @property
-    def medium(self) -> int:
-        return sum(bool(re.match(r"\W*M(?:edium)?\b", proposal)) for proposal in self.proposals)
+# The rows of the live list, by what the tickets start with.
+_ROWS = {
+    **dict.fromkeys(("open", "explore", "brainstorm"), "Explore"),
+    **dict.fromkeys(("plan", "before"), "Plan"),
+    "implement": "Implement",
+    "review": "Review",
+    "test": "Test",
+    **dict.fromkeys(("close", "retro"), "Retrospect"),
+}
 
 
 class Pir2Job(Job):
     SUMMARY = "summaries/pir2.md"
+    OUTCOMES = Pir2Outcome
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self.handoff_path = project.handoff_path(run.root)
-        self.mode: Mode = "new"
-        self.carried = Carried()
-        self.handoff_result = "not tidied up"
-        # The plan's steps, as this run wrote them into the handoff.
-        self.listed: list[str] = []
-        self.phase: Phase = "Explore"
-        self.visited: set[Phase] = set()
-        self.ticked: set[str] = set()
-        self.notices: list[str] = []
-        # What the user has decided, in words for the roles.
-        self.rulings: list[str] = []
+    @property
+    def last(self) -> Outcome | None:
+        """Rulings and records bear on no phase's turn."""
+        return next((it for it in reversed(self.history) if not isinstance(it, Ruling | Recorded)), None)
 
-        self.design = self.design_path = ""
-        self.explorations: list[Report[Explored] | Report[TechChoice]] = []
-        self.sonnet_explored = False
-        self.plans: list[Report[Blueprint]] = []
-        self.replan_count = 0
-        self.open_topics: list[Topic] = []
-        self.strategy_changes = 0
-        self.deviation_asked = False
-        self.record_path = ""
-        self.deferred: list[str] = []
-        self.risk = Risk({})
-        self.reviewers: list[str] = []
-        self.skip_tester = False
-        # Each command to test with, and where it came from.
-        self.test_scope: dict[str, str] = dict.fromkeys(self.checks.commands, "configuration")
+    # Opening and exploring.
 
-        self.rounds: list[Work] = []
-        self.implementation_index = 0
-        self.implementations: list[Report[Implementation]] = []
-        self.shards: list[Part] = []
-        # The titles of the steps that are built. A new plan numbers them afresh.
-        self.completed: set[str] = set()
+    @property
+    def opened(self) -> Opened:
+        return self.latest(Opened) or Opened("new", Carried())
 
-        self.review_index = 0
-        self.reviews: dict[str, Report[Review]] = {}
-        self.reviewed: Moment | None = None
-        self.review_passed: bool | None = None
-        self.inner_loops = self.inner_total = self.outer_loops = 0
-        self.refactor: Refactor | None = None
-        self.tests: list[Report[Tested]] = []
-        self.test_passed: bool | None = None
-        # Every failing review and test, for the retrospective.
-        self.failures: list[Report[Review] | Report[Tested]] = []
+    @property
+    def mode(self) -> Mode:
+        return self.opened.mode
 
-        self.walkthrough: Walkthrough | None = None
-        self.retrospective: Retrospective | None = None
-        self.advice: list[str] = []
-        self.proposals: list[Edit] = []
-        self.steps_left = "not complete"
+    @property
+    def handoff_path(self) -> Path:
+        return project.handoff_path(self.run.root)
+
+    @property
+    def git_allowed(self) -> bool:
+        return any(triaged.report.value.task_asks_for_git for triaged in self.every(Triaged))
+
+    @property
+    def design(self) -> Designed:
+        agreed, triaged = self.latest(Designed), self.latest(Triaged)
+        return agreed if agreed and agreed.text else Designed(path=triaged.design_path if triaged else "")
+
+    @property
+    def explorations(self) -> list[Report[Shape]]:
+        return [report for found in self.every(Explorations) for report in found.reports]
+
+    # Planning.
+
+    @property
+    def plans(self) -> list[Report[Blueprint]]:
+        return [drafted.plan for drafted in self.every(Drafted)]
 
     @property
     def plan(self) -> Report[Blueprint]:
@@ -128,45 +100,167 @@ class Pir2Job(Job):
         return [name.partition(":")[0] for name in re.findall(r"`([^`\s]+)`", "\n".join(self.plan.value.steps))]
 
     @property
+    def replan_count(self) -> int:
+        return sum(found.purpose == "plan" for found in self.every(Explorations))
+
+    @property
+    def strategy_changed(self) -> bool:
+        return any(replan.new_strategy for replan in self.every(Replan))
+
+    @property
+    def rulings(self) -> list[str]:
+        return [ruling.text for ruling in self.every(Ruling)]
+
+    @property
+    def record_path(self) -> str:
+        recorded = self.latest(Recorded)
+        return recorded.path if recorded else ""
+
+    @property
+    def safeguards(self) -> Safeguards:
+        settings = self.run.settings
+        known = [name for name in settings.reviewers or () if name in self.known_reviewers]
+        configured = dict.fromkeys(settings.checks or (), "configuration")
+        return self.latest(Safeguards) or Safeguards({}, known or settings.usual_reviewers, False, configured)
+
+    @property
+    def known_reviewers(self) -> list[str]:
+        return [*self.run.settings.usual_reviewers, roles.FIDELITY_REVIEWER]
+
+    @property
+    def risk(self) -> Risk:
+        return Risk(self.safeguards.flags)
+
+    @property
+    def test_scope(self) -> dict[str, str]:
+        added = (command for extended in self.every(Extended) for command in extended.commands)
+        return self.safeguards.test_scope | dict.fromkeys(added, "the tester's request")
+
+    @property
+    def commands(self) -> list[str]:
+        return list(self.test_scope)
+
+    # Implementing.
+
+    @property
+    def rounds(self) -> list[Round]:
+        return self.every(Round)
+
+    @property
+    def implementations(self) -> list[Report[Implementation]]:
+        return [report for done in self.rounds for report in done.reports]
+
+    @property
+    def completed(self) -> set[str]:
+        return {title for done in self.rounds for title in done.completed}
+
+    @property
+    def deferred(self) -> list[str]:
+        return [item for deferred in self.every(Deferred) for item in deferred.items]
+
+    @property
     def undeclared(self) -> list[str]:
-        checked = [work.completion for work in self.rounds if work.completion]
+        checked = [done.work.completion for done in self.rounds if done.work.completion]
         declared = {path for completion in checked for path in completion.declared}
         return sorted({path for completion in checked for path in completion.undeclared} - declared)
 
+    # Reviewing and testing.
+
     @property
-    def unreviewed(self) -> list[str]:
+    def review(self) -> Reviewed | None:
+        return self.latest(Reviewed)
+
+    @property
+    def reviews(self) -> dict[str, Report[Review]]:
+        return self.review.reports if self.review else {}
+
+    @property
+    def inner_loops(self) -> int:
+        """The reviews that have failed since the last test."""
+        recent = takewhile(lambda outcome: not isinstance(outcome, Tested), reversed(self.history))
+        return sum(isinstance(outcome, Reviewed) and not outcome.passed for outcome in recent)
+
+    @property
+    def inner_total(self) -> int:
+        return sum(not review.passed for review in self.every(Reviewed))
+
+    @property
+    def refactor(self) -> Refactor | None:
+        return self.latest(Refactor)
+
+    @property
+    def skipped_refactorings(self) -> list[str]:
+        pairs = ((one, other) for one, other in pairwise(self.history) if isinstance(one, Assigned))
+        rounds = (done for assigned, done in pairs if assigned.purpose == "refactor" and isinstance(done, Round))
+        return [reason for done in rounds for report in done.reports for reason in report.value.skipped]
+
+    @property
+    def test(self) -> Tested | None:
+        return self.latest(Tested)
+
+    @property
+    def tests(self) -> list[Report[TestReport]]:
+        return [it.report for it in self.history if isinstance(it, Extended | Tested) and it.report]
+
+    @property
+    def outer_loops(self) -> int:
+        return sum(not test.passed for test in self.every(Tested))
+
+    @property
+    def failures(self) -> list[Report[Shape]]:
+        """Every failing review and test."""
+        found: list[Report[Shape]] = []
+        for outcome in self.history:
+            if isinstance(outcome, Reviewed):
+                found += [report for report in outcome.reports.values() if not report.value.passed]
+            elif isinstance(outcome, Tested) and outcome.report and not outcome.passed:
+                found.append(outcome.report)
+        return found
+
+    def unreviewed(self, work: Interval) -> list[str]:
         """The run's files that changed after the last review, whoever changed them."""
-        timeline, now = self.run.timeline, self.run.now
-        since = (
-            [*timeline.between(self.reviewed, now), *timeline.user_edits(self.reviewed, now)] if self.reviewed else []
-        )
-        return sorted({change.path for change in since} & set(self.run.paths))
+        since = work.after(self.review.work if self.review else work)
+        return sorted({change.path for change in (*since.changes, *since.user_edits)} & set(work.paths))
+
+    # Closing.
 
     @property
-    def outcome(self) -> Ending:
-        return "passed" if self.review_passed and self.test_passed else "failed"
+    def ending(self) -> Ending:
+        return "passed" if self.review and self.review.passed and self.test and self.test.passed else "failed"
 
-    def test_with(self, scope: dict[str, str]) -> None:
-        self.test_scope, self.checks.commands = scope, list(scope)
+    @property
+    def reflected(self) -> Reflected | None:
+        return self.latest(Reflected)
 
-    def enter(self, phase: Phase) -> None:
-        self.visited.add(self.phase)
-        self.phase = phase
+    @property
+    def closed(self) -> Closed | None:
+        return self.latest(Closed)
 
-    def progress(self) -> list[Row]:
+    def progress(self, open_requests: Sequence[Action]) -> list[Row]:
+        active = next((_ROWS.get(request.ticket.partition("/")[0]) for request in open_requests), None)
         verdicts = " ".join(f"{'✓' if it.value.passed else '✗'} {name}" for name, it in self.reviews.items())
-        details: dict[Phase, str] = {
-            "Explore": f"reports: {len(self.explorations)}" if self.explorations else "",
-            "Plan": f"steps: {len(self.plan.value.steps)}" if self.plans else "",
-            "Implement": f"round {len(self.rounds)}" if self.rounds else "",
-            "Review": f"round {self.review_index}  {verdicts}" if self.review_index else "",
-            "Test": "tester skipped" if self.skip_tester else f"round {len(self.tests)}" if self.tests else "",
-        }
-        failed = {"Review": self.review_passed is False, "Test": self.test_passed is False}
+        rounds, reviews = len(self.every(Assigned)), len(self.every(Reviewed)) + (active == "Review")
+        tests = f"round {len(self.tests)}" if self.tests else ""
 
-        def state(phase: Phase) -> RowState:
-            if phase == self.phase:
-                return "active"
-            return "failed" if failed.get(phase) else "done" if phase in self.visited else "todo"
+        def row(name: str, reached: object, detail: str = "", *, failed: bool = False) -> Row:
+            state: RowState = "active" if name == active else "failed" if failed else "done" if reached else "todo"
+            return Row(state, name, detail)
 
-        return [Row(state(phase), phase, details.get(phase, "")) for phase in PHASES]
+        return [
+            row("Explore", self.explorations, f"reports: {len(self.explorations)}" if self.explorations else ""),
+            row("Plan", self.plans, f"steps: {len(self.plan.value.steps)}" if self.plans else ""),
+            row("Implement", self.rounds, f"round {rounds}" if rounds else ""),
+            row(
+                "Review",
+                self.review,
+                f"round {reviews}  {verdicts}" if reviews else "",
+                failed=bool(self.review and not self.review.passed),
+            ),
+            row(
+                "Test",
+                self.test,
+                "tester skipped" if self.safeguards.skip_tester else tests,
+                failed=bool(self.test and not self.test.passed),
+            ),
+            row("Retrospect", self.closed),
+        ]

@@ -1,51 +1,58 @@
 """/retro, /retro --meta and /retro --dream."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from sadd import config, roles
-from sadd.engine.records import Ending
-from sadd.engine.requests import Flow
+from sadd import config, host, project, roles
+from sadd.engine.requests import Action, Flow, both
 from sadd.engine.run import Run
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.asking import ask
-from sadd.workflows.common.job import Job, Row, Workflow
-from sadd.workflows.retro import cast, learning, pending, proposals
-from sadd.workflows.retro.admission import Admitted, admit
-from sadd.workflows.retro.edits import Edit, apply_edits
-from sadd.workspace import backups, host, project, registry
+from sadd.notes import backups, registry
+from sadd.replies.retro import Dream, MetaReview
+from sadd.roles import AGENTS, Role
+from sadd.workflows.common.asking import ask, consult
+from sadd.workflows.common.job import Job, Outcome, Phase, Row, Workflow
+from sadd.workflows.retro import learning, proposals
+from sadd.workflows.retro.proposals import Admitted, Edit, admit, apply_edits
 
+META_RETROSPECTOR = Role(AGENTS["meta-retrospector"], "retro/meta", MetaReview)
+DREAMER = Role(AGENTS["meta-retrospector"], "retro/dream", Dream)
 SCOPE = "retro"
+
+# What a role found, and what came of it.
+Findings = tuple[str, list[str]]
+
+
+class LookedBack(Outcome, frozen=True):
+    findings: str
+    results: list[str] = []
 
 
 class RetroJob(Job):
     SUMMARY = "summaries/retro.md"
+    OUTCOMES = LookedBack
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self.findings = ""
-        self.results: list[str] = []
-
-    def progress(self) -> list[Row]:
-        return [Row("done" if self.findings else "active", "Look back over past runs")]
+    def progress(self, open_requests: Sequence[Action]) -> list[Row]:
+        return [Row("done" if self.run.ledger.end else "active", "Look back over past runs")]
 
 
-def retro(job: RetroJob) -> Flow[Ending]:
+def retro(job: RetroJob) -> Phase:
     run = job.run
     folder = run.cwd / Path(run.task).expanduser()
-    root, memory = map(Path, (yield from run.fact(f"{SCOPE}/project", lambda: _places(folder))))
-    if run.settings.dream:
-        yield from _dream(job)
-    elif run.settings.meta:
-        yield from _meta(job, root)
-    else:
-        outcome = learning.Outcome(verdict="MANUAL")
-        reply = yield from learning.retrospect(run, root, memory, outcome)
-        job.findings = reply.summary or "Nothing to report."
-        job.results, _ = yield from learning.learn(run, root, memory, outcome, reply)
-        waiting = yield from run.fact(f"{SCOPE}/pending", lambda: pending.load(memory), list[Edit])
-        job.results += yield from proposals.offer(run, memory, waiting)
-    return "passed"
+    root, memory = map(Path, (yield from run.fact("find the project", lambda: _places(folder))))
+    looking = (
+        _dream(run) if run.settings.dream else _meta(run, root) if run.settings.meta else _learn(run, root, memory)
+    )
+    (findings, results), _ = yield from both(looking, job.watch.first_snapshot())
+    return [LookedBack(findings or "Nothing to report.", results)]
+
+
+def _learn(run: Run, root: Path, memory: Path) -> Flow[Findings]:
+    tally = learning.Tally(verdict="MANUAL")
+    reply = (yield from learning.retrospect(run, root, memory, tally)).value
+    advice, _ = yield from learning.learn(run, root, memory, tally, reply)
+    waiting = yield from run.fact("waiting proposals", lambda: proposals.load_pending(memory), list[Edit])
+    return reply.summary, advice + (yield from proposals.offer(run, memory, waiting))
 
 
 def _places(folder: Path) -> tuple[str, str]:
@@ -53,12 +60,11 @@ def _places(folder: Path) -> tuple[str, str]:
     return str(root), str(host.memory_folder(root, folder))
 
 
-def _meta(job: RetroJob, root: Path) -> Flow[None]:
-    run = job.run
-    saved = yield from run.fact(f"{SCOPE}/backups", lambda: [str(folder) for folder in backups.newest(3)])
+def _meta(run: Run, root: Path) -> Flow[Findings]:
+    saved = yield from run.fact("newest backups", lambda: [str(folder) for folder in backups.newest(3)])
     report = yield from consult(
         run,
-        cast.META_RETROSPECTOR,
+        META_RETROSPECTOR,
         f"{SCOPE}/meta-retrospector",
         "Review the workflow itself",
         registry=registry.path(),
@@ -67,20 +73,20 @@ def _meta(job: RetroJob, root: Path) -> Flow[None]:
         role_names=roles.NAMES,
         backups=[Path(folder) / backups.METADATA for folder in saved],
     )
-    job.findings = report.value.summary or "Nothing to report."
-    job.results, edits = yield from run.fact(
-        f"{SCOPE}/edits", lambda: admit(root, report.value.proposals, None), Admitted
+    summary = report.value.summary
+    refused, edits = yield from run.fact(
+        "admit the proposals", lambda: admit(root, report.value.proposals, None), Admitted
     )
     can_roll_back = bool(saved) and bool(re.match(r"\W*no\b", report.value.improved, re.IGNORECASE))
     if not edits and not can_roll_back:
-        return
+        return summary, refused
     without = [option for option, possible in (("rollback", can_roll_back), ("yes", edits)) if not possible]
     answer, chosen = yield from proposals.choose(run, "meta", edits, without=without, reply=report.value)
     if answer.choice == "rollback":
-        job.results += yield from run.fact(f"{SCOPE}/rollback", lambda: backups.roll_back(Path(saved[-1])))
-        return
-    job.results += yield from run.fact(f"{SCOPE}/apply", lambda: apply_edits(chosen, backup=True))
-    yield from run.fact(f"{SCOPE}/flags", lambda: _close_flags(accepted=bool(chosen)))
+        return summary, refused + (yield from run.fact("roll back", lambda: backups.roll_back(Path(saved[-1]))))
+    applied = yield from run.fact("apply the proposals", lambda: apply_edits(chosen, backup=True))
+    yield from run.fact("close the flags", lambda: _close_flags(accepted=bool(chosen)))
+    return summary, refused + applied
 
 
 def _close_flags(*, accepted: bool) -> None:
@@ -88,15 +94,13 @@ def _close_flags(*, accepted: bool) -> None:
         known.close_flags(accepted=accepted)
 
 
-def _dream(job: RetroJob) -> Flow[None]:
-    run = job.run
+def _dream(run: Run) -> Flow[Findings]:
     report = yield from consult(
-        run, cast.DREAMER, f"{SCOPE}/meta-retrospector", "Consolidate the registry", registry=registry.path()
+        run, DREAMER, f"{SCOPE}/meta-retrospector", "Consolidate the registry", registry=registry.path()
     )
     dream = report.value
-    job.findings = dream.summary or "Nothing to report."
     if not (dream.merges or dream.stale) or (yield from ask(run, SCOPE, "dream", dream=dream)).choice == "no":
-        return
+        return dream.summary, []
 
     def consolidate() -> list[str]:
         with registry.editing() as known:
@@ -105,9 +109,14 @@ def _dream(job: RetroJob) -> Flow[None]:
             archived = known.archive([name.strip("`") for name in dream.stale])
         return [f"Entries merged: {merged}. Archived: {archived}. The old registry is in {folder}."]
 
-    job.results = yield from run.fact(f"{SCOPE}/consolidate", consolidate)
+    return dream.summary, (yield from run.fact("consolidate", consolidate))
 
 
 WORKFLOW = Workflow(
-    RetroJob, retro, usage="[--meta] [--dream] [path]", flags=("meta", "dream", "model", "budget"), takes="path"
+    RetroJob,
+    lambda job: "passed" if job.last else retro(job),
+    revision=1,
+    usage="[--meta] [--dream] [path]",
+    flags=("meta", "dream", "model", "budget"),
+    takes="path",
 )

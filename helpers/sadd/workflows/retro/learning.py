@@ -5,16 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sadd import files
 from sadd.engine.requests import Flow
-from sadd.engine.run import Run
+from sadd.engine.run import Report, Run
+from sadd.notes import registry
+from sadd.notes.registry import Registry
 from sadd.replies.retro import Retrospective
 from sadd.replies.shapes import Shape
-from sadd.workflows.common.agents import Report, consult
-from sadd.workflows.retro import cast, pending
-from sadd.workflows.retro.admission import Admitted, admit
-from sadd.workspace import files, registry
-from sadd.workspace.registry import Registry
+from sadd.roles import AGENTS, Role
+from sadd.workflows.common.asking import consult
+from sadd.workflows.retro import proposals
+from sadd.workflows.retro.proposals import Admitted, admit
 
+RETROSPECTOR = Role(AGENTS["retrospector"], "retro/retrospect", Retrospective)
 SKILL_LOG = "pir_skill_log.md"
 # "Models used". Logs are counted by this prefix, so it is the same in every language.
 MODELS = "- 使用モデル:"
@@ -23,7 +26,7 @@ COST_REVIEW_EVERY = 20
 
 
 @dataclass
-class Outcome:
+class Tally:
     verdict: str
     inner: int = 0
     outer: int = 0
@@ -44,53 +47,52 @@ class Outcome:
         return bool(self.inner or self.outer or self.phantoms)
 
 
-def retrospect(run: Run, root: Path, memory: Path, outcome: Outcome) -> Flow[Retrospective]:
-    report = yield from consult(
+def retrospect(run: Run, root: Path, memory: Path, tally: Tally) -> Flow[Report[Retrospective]]:
+    return consult(
         run,
-        cast.RETROSPECTOR,
+        RETROSPECTOR,
         "retro/retrospector",
         "Retrospect",
-        model="opus" if outcome.inner or outcome.outer else "sonnet",
+        model="opus" if tally.inner or tally.outer else "sonnet",
         file="retrospective.md",
         root=root,
         memory=memory,
-        outcome=outcome,
+        tally=tally,
         registry=registry.path(),
         observations=registry.path().with_name(OBSERVATIONS),
     )
-    return report.value
 
 
-def learn(run: Run, root: Path, memory: Path, outcome: Outcome, reply: Retrospective) -> Flow[Admitted]:
+def learn(run: Run, root: Path, memory: Path, tally: Tally, reply: Retrospective) -> Flow[Admitted]:
     """Do the bookkeeping. Return advice for the summary, and the proposals that the evidence allows."""
 
     def keep_books() -> Admitted:
         with registry.editing() as known:
-            if outcome.had_failure or outcome.manual:
+            if tally.had_failure or tally.manual:
                 for seen in reply.patterns:
-                    known.observe(seen.pattern, seen.symptom, seen.agent, str(root), run.id, recount=not outcome.manual)
+                    known.observe(seen.pattern, seen.symptom, seen.agent, str(root), run.id, recount=not tally.manual)
             else:
                 known.count_clean_run(str(root), run.id)
-            advice = _advise(known, memory, outcome, [seen.pattern for seen in reply.patterns])
+            advice = _advise(known, memory, tally, [seen.pattern for seen in reply.patterns])
             refused, edits = admit(root, reply.proposals, known)
-        pending.save(memory, [*pending.load(memory), *edits])
-        for experiment in outcome.experiments:
-            metrics = f"inner={outcome.inner} outer={outcome.outer} phantom={outcome.phantoms}"
-            result = "needed fixes" if outcome.had_failure else "clean"
-            row = (run.day, experiment, str(root), run.id, metrics, outcome.verdict, result)
+        proposals.save_pending(memory, [*proposals.load_pending(memory), *edits])
+        for experiment in tally.experiments:
+            metrics = f"inner={tally.inner} outer={tally.outer} phantom={tally.phantoms}"
+            result = "needed fixes" if tally.had_failure else "clean"
+            row = (run.day, experiment, str(root), run.id, metrics, tally.verdict, result)
             files.append_once(registry.path().with_name(OBSERVATIONS), f"- {' | '.join(row)}\n")
         return advice + refused, edits
 
-    return run.fact("retro/books", keep_books, Admitted)
+    return run.fact("keep the books", keep_books, Admitted)
 
 
-def _advise(known: Registry, memory: Path, outcome: Outcome, seen: list[str]) -> list[str]:
+def _advise(known: Registry, memory: Path, tally: Tally, seen: list[str]) -> list[str]:
     log = memory / SKILL_LOG
     runs = [
         row for row in (log.read_text(errors="replace") if log.is_file() else "").split("\n") if row.startswith(MODELS)
     ]
     loops = [min(map(int, re.findall(r"(?:INNER|OUTER)_LOOP=(\d+)", row)), default=0) for row in runs[-2:]]
-    if not outcome.manual:
+    if not tally.manual:
         if len(loops) == 2 and min(loops) >= 2:
             known.flag("(b) both loops ran twice or more in two runs in a row", seen, "Fixes do not converge.")
         for pattern in filter(None, map(known.find, seen)):

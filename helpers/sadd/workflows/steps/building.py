@@ -1,77 +1,115 @@
-"""A step's own work: its baseline, its implementer, the check of its claims, and its end."""
+"""A step's own work: its baseline, its rubric, and each launch of its implementer."""
 
 from collections.abc import Sequence
-from functools import partial
+
+from msgspec.structs import replace
 
 from sadd import templates
 from sadd.engine.requests import Flow, both
-from sadd.replies.steps import Handoff
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.checks import newly_red
-from sadd.workflows.common.watching import baseline, look
-from sadd.workflows.common.work import Work, verify
-from sadd.workflows.steps import cast
-from sadd.workflows.steps.judging import specify
-from sadd.workflows.steps.signals import heed
-from sadd.workflows.steps.state import StepsJob
-from sadd.workflows.steps.step import Step
+from sadd.engine.run import Report
+from sadd.replies.steps import Handoff, Issue, Rubric
+from sadd.roles import AGENTS, Role
+from sadd.workflows.common.asking import consult
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.work import Restated, Work, begin_work, compare_claims, verify
+from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Step
+from sadd.workflows.steps.signals import answer_request, ask_user
+from sadd.workflows.steps.state import IMPLEMENTER, StepsJob
+
+META_JUDGE = Role(AGENTS["meta-judge"], "steps/specify", Rubric)
 
 
-def begin(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
+def begin(job: StepsJob, steps: Sequence[Step]) -> Phase:
+    yield from list_finished_steps(job)
+    begun = []
     for step in steps:
-        step.status = "RUNNING"
-        step.work = Work(job.run, step.scope, f"Step {step.number}", (yield from baseline(job.run, step.scope)))
-    if job.inherited:
-        work, job.inherited = job.inherited, None
-        steps[0].work.baseline, steps[0].work.elsewhere = work.baseline, work.elsewhere
-        steps[0].work.declared = work.declared
+        work = yield from begin_work(job, f"Step {step.number}", step.scope, mark=step.scope)
+        if earlier := job.inherited:
+            work = replace(work, since=earlier.since, elsewhere=earlier.elsewhere, completion=earlier.completion)
+        begun.append(Begun(replace(step, beside=[other.plan.name for other in steps if other is not step]), work))
+    return begun
 
 
-def draft(job: StepsJob, step: Step) -> Flow[None]:
-    yield from both(specify(job, step), _launch(job, step))
+def list_finished_steps(job: StepsJob) -> Flow[None]:
+    """Briefs point to this list once they have no room for the oldest steps."""
+    if job.finished:
+        yield from job.run.save("steps.md", lambda: templates.render("notes/steps.md", job=job))
 
 
-def implement(job: StepsJob, step: Step, **why: object) -> Flow[None]:
-    yield from _launch(job, step, **why)
-    yield from heed_implementer(job, step, **why)
+def draft_alone(job: StepsJob, begun: Begun) -> Phase:
+    return [(yield from take_handoff(job, (yield from draft(job, begun))))]
 
 
-def _launch(job: StepsJob, step: Step, **why: object) -> Flow[None]:
-    step.activity = "building"
-    step.handoff = yield from consult(
+def draft(job: StepsJob, begun: Begun) -> Flow[Build]:
+    """The meta-judge writes the rubric while the implementer builds."""
+    step, work = begun.step, begun.work
+    (step, rubric), handoff = yield from both(specify(job, step, work), _launch(job, step, work))
+    earlier = job.builds.get(step.number)
+    return Build(step, work, rubric, handoff, "built", earlier.attempts if earlier else [])
+
+
+def specify(job: StepsJob, step: Step, work: Work) -> Flow[tuple[Step, Report[Rubric]]]:
+    label = f"Meta-judge {job.title(step)}"
+    while True:
+        rubric = yield from consult(
+            job.run, META_JUDGE, f"{step.scope}/meta-judge", label, job=job, step=step, work=work
+        )
+        if not rubric.value.question:
+            return step, rubric
+        step = yield from ask_user(job, step, rubric.value.question)
+
+
+def _launch(job: StepsJob, step: Step, work: Work, **why: object) -> Flow[Report[Handoff]]:
+    return consult(
         job.run,
-        cast.IMPLEMENTER,
+        IMPLEMENTER,
         f"{step.scope}/implementer",
         job.title(step),
-        model=step.model,
-        specialist=step.specialist,
+        model=job.model(step),
+        specialist=job.specialist(step),
+        cwd=job.run.cwd_in(work.tree),
         expects=step.plan.files,
         job=job,
         step=step,
+        work=work,
         why=why,
     )
 
 
-def heed_implementer(job: StepsJob, step: Step, **why: object) -> Flow[None]:
-    """Look at what it did. If it stopped to ask for something, answer it and have it go on."""
-    yield from look(job.run, step.scope)
-    if (yield from heed(job, step, step.handoff.value)):
-        yield from implement(job, step, **why)
+def implement(job: StepsJob, build: Build, **why: object) -> Flow[Build]:
+    handoff = yield from _launch(job, build.step, build.work, **why)
+    return (yield from take_handoff(job, replace(build, handoff=handoff), **why))
 
 
-def verify_claims(job: StepsJob, step: Step) -> Flow[None]:
-    return verify(step.work, [step.handoff.value], partial(_restate, job, step))
+def take_handoff(job: StepsJob, build: Build, **why: object) -> Flow[Build]:
+    """See what the implementer did. If it stopped to ask for something, answer it and have it go on."""
+    build = replace(build, work=(yield from job.watch.extend(build.work, build.step.scope)), stage="built")
+    if not build.handoff.value.is_request():
+        return build
+    step = yield from answer_request(job, build.step, build.work, build.handoff.value)
+    return (yield from implement(job, replace(build, step=step), **why))
 
 
-def conclude(job: StepsJob, step: Step) -> Flow[None]:
-    """The step has passed, or else the user has skipped it."""
-    step.status, step.changes = "PASS" if step.attempts[-1].passed else "SKIPPED", step.work.changes
-    if step.status == "SKIPPED":
-        job.checks.tolerated.update(check.command for check in newly_red(job.checks.latest))
-    job.checks.keep_green()
-    yield from job.run.save("steps.md", lambda: templates.render("notes/steps.md", job=job))
+def verify_claims(job: StepsJob, build: Build) -> Flow[Build]:
+    def restate(work: Work, correction: str) -> Flow[Restated]:
+        nonlocal build
+        build = yield from implement(job, replace(build, work=work), phantom=work, correction=correction)
+        return Restated(build.work, [build.handoff.value])
+
+    work = yield from verify(job, build.work, [build.handoff.value], restate)
+    return replace(build, work=work)
 
 
-def _restate(job: StepsJob, step: Step, correction: str) -> Flow[list[Handoff]]:
-    yield from implement(job, step, phantom=step.work, correction=correction)
-    return [step.handoff.value]
+def rework(job: StepsJob, failed: Build) -> Phase:
+    """A retry that changes nothing goes to the user at once."""
+    last = next((attempt for attempt in reversed(failed.attempts) if attempt.score or attempt.broken), None)
+    build = yield from implement(job, failed, fixing=last)
+    retry, handoff = build.work.after(failed.work), build.handoff.value
+    if failed.stage == "guided" or retry.changes:
+        return [build]
+    # Ignored files are in no snapshot, so only the completion check can tell that one was edited.
+    is_idle = yield from job.run.fact("is the retry idle", lambda: compare_claims(job.run, retry, [handoff]).idle)
+    if not is_idle and not handoff.no_op:
+        return [build]
+    nothing = Attempt(passed=False, issues=[Issue("High", "The retry changed nothing.")])
+    return [replace(build, stage="stuck", attempts=[*build.attempts, nothing])]

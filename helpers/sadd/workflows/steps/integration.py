@@ -1,23 +1,25 @@
 """The last judgement: do the steps meet the task together?"""
 
-from itertools import count
+from msgspec.structs import replace
 
 from sadd import templates
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
+from sadd.engine.tree import Interval
 from sadd.replies.shapes import MOST_STEPS
-from sadd.replies.steps import IntegrationFindings, Item, PlannedStep, key_of
+from sadd.replies.steps import IntegrationFindings, Item, ItemResult, PlannedStep, key_of
+from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.asking import ask
+from sadd.workflows.common.asking import ask, consult
 from sadd.workflows.common.checks import newly_red
-from sadd.workflows.common.watching import went_stale
-from sadd.workflows.common.weakened import weakened_tests
-from sadd.workflows.steps import cast
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.watching import Judged
+from sadd.workflows.steps.building import list_finished_steps
 from sadd.workflows.steps.judging import criteria_rows, issue_rows
-from sadd.workflows.steps.state import REPORTS, Integration, StepsJob
-from sadd.workflows.steps.step import Step
+from sadd.workflows.steps.outcomes import Integrated, Repair, Step
+from sadd.workflows.steps.state import StepsJob
 
+INTEGRATION = Role(AGENTS["judge"], "steps/integration", IntegrationFindings, alias="integration")
 SCOPE = "integration"
 CHECKLIST = (
     Item("INT-1", "Is the task met?", "essential"),
@@ -26,77 +28,73 @@ CHECKLIST = (
 )
 
 
-def integrate(job: StepsJob) -> Flow[bool]:
+def integrate(job: StepsJob) -> Phase:
     run = job.run
-    job.integrating = True
-    for tries in count(1):
-        # A step that passed was checked on this very tree.
-        if tries > 1 or job.steps[-1].status != "PASS":
-            yield from job.checks.measure("Integration", SCOPE)
-        findings, snapshot = (yield from _judge(job)), run.now.id
-        stale = yield from went_stale(run, SCOPE, run.paths, tries)
-        unmet = scoring.unmet(CHECKLIST, findings)
-        judgement = Judgement(
-            subject="Integration",
-            role="integration",
-            snapshot=snapshot,
-            passed=not unmet,
-            stale=stale,
-            summary=findings.summary,
-            criteria=criteria_rows(CHECKLIST, findings),
-            findings=issue_rows(findings.issues),
-        )
-        yield from run.record("judgement", SCOPE, judgement)
-        if not stale:
-            break
+    yield from list_finished_steps(job)
+    judged = yield from job.watch.judge((yield from job.watch.whole_run(SCOPE)), SCOPE, lambda it: _judge(job, it))
     path = yield from run.publish(
-        f"{REPORTS}/{job.name}-integration-{run.day}.md",
-        lambda: templates.render("notes/judgement.md", it=judgement, improvements=[]),
+        run.settings.reports_dir,
+        f"{job.prepared.name}-integration-{run.day}.md",
+        lambda: templates.render("notes/judgement.md", it=judged.judgements[0], improvements=[]),
     )
-    job.integrating, job.integration = False, Integration(not unmet, findings, unmet, path)
-    return not unmet
+    return [replace(judged.result, report=path)]
 
 
-def _judge(job: StepsJob) -> Flow[IntegrationFindings]:
-    weakened = yield from weakened_tests(job.checks, SCOPE)
+def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
+    if not job.checks.are_current(work):
+        work = yield from job.checks.measure(work, "Integration", SCOPE)
+    weakened = yield from job.checks.weakened("Whole run", work)
     report = yield from consult(
         job.run,
-        cast.INTEGRATION,
+        INTEGRATION,
         f"{SCOPE}/integration",
         "Integration check",
         validate=lambda findings: findings.mismatches(CHECKLIST),
         job=job,
+        work=work,
         checklist=CHECKLIST,
         weakened=weakened,
     )
-    broken = ", ".join(check.command for check in newly_red(job.checks.latest))
-    for result in report.value.checklist_results:
-        # A measurement can turn a YES to NO, and never the other way.
-        if broken and key_of(result.id) == key_of("INT-3"):
-            result.answer, result.evidence = "NO", f"Measured by sadd: newly failing: {broken}"
-    return report.value
+    results = {key_of(result.id): result for result in report.value.checklist_results}
+    # A measurement can turn a YES to NO, and never the other way.
+    if broken := ", ".join(check.command for check in newly_red(job.checks.latest)):
+        results[key_of("INT-3")] = ItemResult("INT-3", f"Measured by sadd: newly failing: {broken}", "NO")
+    findings = replace(report.value, checklist_results=list(results.values()))
+    unmet = [(item, results[key_of(item.id)].evidence) for item in scoring.unmet(CHECKLIST, findings)]
+    judgement = Judgement(
+        subject="Integration",
+        role="integration",
+        snapshot=work.end.id,
+        passed=not unmet,
+        summary=findings.summary,
+        criteria=criteria_rows(CHECKLIST, findings),
+        findings=issue_rows(findings.issues),
+    )
+    return Judged(work, Integrated(report, not unmet, unmet, ""), [judgement])
 
 
-def plan_repair(job: StepsJob) -> Flow[bool]:
-    """Whether the user added a step to mend what the integration check found."""
+def offer_repair(job: StepsJob, failure: Integrated) -> Phase:
     without = ["repair"] if job.total >= MOST_STEPS else []
-    answer = yield from ask(job.run, SCOPE, "integration", without=without, result=job.integration)
+    answer = yield from ask(job.run, SCOPE, "integration", without=without, result=failure)
     if answer.choice != "repair":
-        return False
-    repair = PlannedStep(
+        return [Repair(None)]
+    job.checks.tolerate_nothing()
+    return [Repair(repair_step(job.steps, sorted(job.steps_that_changed), failure, answer.text))]
+
+
+def repair_step(steps: list[Step], changed: list[str], failure: Integrated, wish: str) -> Step:
+    plan = PlannedStep(
         name="Repair the integration",
-        description=templates.render("briefs/steps/repair.md", result=job.integration, wish=answer.text),
+        description=templates.render("briefs/steps/repair.md", result=failure, wish=wish),
         input="The work of all earlier steps.",
         output="The task met as a whole.",
         verification="Each finding no longer holds, and no project check newly fails.",
-        files=job.run.paths[:20],
-        depends_on=[step.number for step in job.steps],
+        files=changed[:20],
+        depends_on=[step.number for step in steps],
         type="bug fix",
         artifact_type="code",
         complexity="high",
         scope="large",
         risk="medium",
     )
-    job.steps.append(Step(job.run, job.total + 1, repair))
-    job.checks.tolerated.clear()
-    return True
+    return Step(max(step.number for step in steps) + 1, plan)

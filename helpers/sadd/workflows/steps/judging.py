@@ -1,101 +1,92 @@
-"""A step's rubric, its judge, and the verdict that code draws from the judge's findings."""
+"""A step's judge, the verdict that code draws from the findings, and what follows from it."""
 
 from collections.abc import Sequence
-from itertools import count
+
+from msgspec.structs import replace
 
 from sadd import templates
 from sadd.engine.records import Checked, Judgement
 from sadd.engine.requests import Flow
-from sadd.replies.steps import Answered, Findings, Issue, Item, key_of
+from sadd.engine.run import Report, Stored
+from sadd.replies.parse import yaml_source
+from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
+from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.watching import went_stale
-from sadd.workflows.common.weakened import weakened_tests
-from sadd.workflows.steps import cast
-from sadd.workflows.steps.signals import ask_about, heed
-from sadd.workflows.steps.state import REPORTS, StepsJob
-from sadd.workflows.steps.step import Attempt, Step
+from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.watching import Judged
+from sadd.workflows.common.work import Work
+from sadd.workflows.steps.building import verify_claims
+from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Stage, Step
+from sadd.workflows.steps.signals import answer_request
+from sadd.workflows.steps.state import StepsJob
+
+JUDGE = Role(AGENTS["judge"], "steps/judge", Findings)
 
 
-def specify(job: StepsJob, step: Step) -> Flow[None]:
-    label = f"Meta-judge {job.title(step)}"
-    while True:
-        step.rubric = yield from consult(
-            job.run, cast.META_JUDGE, f"{step.scope}/meta-judge", label, job=job, step=step
+def assess(job: StepsJob, build: Build) -> Phase:
+    """Free evidence comes before a paid judge: first the claims, then the project's checks."""
+    build = yield from verify_claims(job, build)
+
+    def check_and_judge(work: Work) -> Flow[Judged[Work, Attempt]]:
+        nonlocal build
+        work = yield from job.checks.measure(work, work.subject, work.scope)
+        if (broken := job.checks.blocking) and not build.step.plan.breaks_checks:
+            return Judged(work, broken_attempt(broken))
+        while (findings := (yield from judge(job, replace(build, work=work)))).value.is_request():
+            build = replace(build, step=(yield from answer_request(job, build.step, work, findings.value)))
+        attempt = score(job, build, findings)
+        return Judged(work, attempt, [judgement_of(build, attempt, findings.value, work)])
+
+    judged = yield from job.watch.judge(build.work, build.step.scope, check_and_judge)
+    return [(yield from settle(job, replace(build, work=judged.work), judged.result, *judged.judgements))]
+
+
+def broken_attempt(broken: list[Stored[Checked]]) -> Attempt:
+    issues = [Issue("High", f"The check `{check.value.command}` newly fails.") for check in broken]
+    return Attempt(passed=False, issues=issues, broken=broken)
+
+
+def judge(job: StepsJob, build: Build) -> Flow[Report[Findings]]:
+    step, work = build.step, build.work
+    weakened = yield from job.checks.weakened(work.subject, work)
+    return (
+        yield from consult(
+            job.run,
+            JUDGE,
+            f"{step.scope}/judge",
+            f"Judge {job.title(step)}",
+            cwd=job.run.cwd_in(work.tree),
+            validate=lambda findings: findings.departures(build.rubric.value),
+            job=job,
+            step=step,
+            work=work,
+            handoff=build.handoff,
+            rubric=yaml_source(build.rubric.text, Rubric),
+            weakened=weakened,
         )
-        if not (question := step.rubric.value.question):
-            step.specification = step.rubric.path
-            return
-        step.answers.append((question, (yield from ask_about(job, step, question))))
-
-
-def assess(job: StepsJob, step: Step) -> Flow[Attempt]:
-    run, tries = job.run, count(1)
-    while True:
-        step.activity = "checking"
-        checks = yield from job.checks.measure(step.work.subject, step.scope)
-        broken = job.checks.blocking
-        if broken and not step.plan.breaks_checks:
-            issues = [Issue("High", f"The check `{check.command}` newly fails.") for check in broken]
-            return Attempt(passed=False, issues=issues, broken=broken)
-        findings = yield from judge(job, step, checks)
-        while (yield from heed(job, step, findings)):
-            findings = yield from judge(job, step, checks)
-        snapshot = run.now.id
-        stale = yield from went_stale(run, step.scope, step.work.paths, next(tries))
-        attempt = yield from decide(job, step, findings, snapshot, stale=stale)
-        if not stale:
-            return attempt
-
-
-def judge(job: StepsJob, step: Step, checks: Sequence[Checked]) -> Flow[Findings]:
-    step.activity = "judging"
-    weakened = yield from weakened_tests(job.checks, step.scope, step.work)
-    report = yield from consult(
-        job.run,
-        cast.JUDGE,
-        f"{step.scope}/judge",
-        f"Judge {job.title(step)}",
-        validate=lambda findings: findings.departures(step.rubric.value),
-        job=job,
-        step=step,
-        checks=checks,
-        weakened=weakened,
     )
-    return report.value
 
 
-def decide(job: StepsJob, step: Step, findings: Findings, snapshot: str, *, stale: bool = False) -> Flow[Attempt]:
-    run, rubric = job.run, step.rubric.value
-    score = scoring.score(rubric, findings)
-    passed = scoring.passes(score, findings.issues, strict=run.settings.strict)
-    attempt = Attempt(
-        passed, findings.issues, scoring.shown(score), scoring.unmet(rubric.checklist, findings), findings
-    )
+def score(job: StepsJob, build: Build, report: Report[Findings]) -> Attempt:
+    rubric, findings = build.rubric.value, report.value
+    value = scoring.score(rubric, findings)
+    passed = scoring.passes(value, findings.issues, strict=job.run.settings.strict)
+    return Attempt(passed, findings.issues, scoring.shown(value), scoring.unmet(rubric.checklist, findings), report)
+
+
+def judgement_of(build: Build, attempt: Attempt, findings: Findings, work: Work) -> Judgement:
     scores = [(it.name, f"{it.score}/5" if it.score else "N/A", it.evidence) for it in findings.rubric_scores]
-    judgement = Judgement(
-        subject=step.work.subject,
+    return Judgement(
+        subject=work.subject,
         role="judge",
-        snapshot=snapshot,
-        passed=passed,
+        snapshot=work.end.id,
+        passed=attempt.passed,
         score=attempt.score,
-        stale=stale,
         summary=findings.summary,
-        criteria=criteria_rows(rubric.checklist, findings) + scores,
+        criteria=criteria_rows(build.rubric.value.checklist, findings) + scores,
         findings=issue_rows(findings.issues),
     )
-    yield from run.record("judgement", step.scope, judgement)
-    if not stale:
-
-        def report() -> str:
-            return templates.render("notes/judgement.md", it=judgement, improvements=findings.improvements)
-
-        number = len(step.attempts) + 1 + job.replaced_attempts[step.number]
-        attempt.report = yield from run.publish(f"{REPORTS}/{job.name}-{step.scope}-attempt-{number}.md", report)
-        yield from run.publish(f"{REPORTS}/{job.name}-{step.scope}-{run.day}.md", report)
-        if not passed:
-            yield from run.show(step.scope, "notices/failed.md", step=step, attempt=attempt)
-    return attempt
 
 
 def criteria_rows(checklist: Sequence[Item], findings: Answered) -> list[tuple[str, str, str]]:
@@ -111,3 +102,62 @@ def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
         (issue.priority, " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion))))
         for issue in issues
     ]
+
+
+def settle(job: StepsJob, build: Build, attempt: Attempt, judgement: Judgement | None = None) -> Flow[Build]:
+    """Write the attempt's report, and pass the step or send it back."""
+    if judgement:
+        attempt = replace(attempt, report=(yield from _write_reports(job, build, attempt, judgement)))
+    build = replace(build, attempts=[*build.attempts, attempt])
+    if attempt.passed:
+        job.checks.accept(skipped=False)
+        return replace(build, stage="passed")
+    if judgement:
+        yield from job.run.show("notices/failed.md", step=build.step, attempt=attempt)
+    step, stage = after_failure(build.step, job.run.settings.max_retries)
+    return replace(build, step=step, stage=stage)
+
+
+def after_failure(step: Step, max_retries: int) -> tuple[Step, Stage]:
+    if step.spent >= max_retries:
+        return step, "stuck"
+    return replace(step, retries=step.retries + 1, spent=step.spent + 1), "retrying"
+
+
+def _write_reports(job: StepsJob, build: Build, attempt: Attempt, judgement: Judgement) -> Flow[str]:
+    """Every attempt's stays in the run's folder, and the project gets the latest."""
+    run, step = job.run, build.step
+    name, number = f"{job.prepared.name}-{step.scope}", len(build.attempts) + 1 + job.replaced_attempts[step.number]
+
+    def report() -> str:
+        improvements = attempt.findings.improvements if attempt.findings else []
+        return templates.render("notes/judgement.md", it=judgement, improvements=improvements)
+
+    yield from run.publish(run.settings.reports_dir, f"{name}-{run.day}.md", report)
+    return (yield from run.save(f"{name}-attempt-{number}.md", report))
+
+
+def escalate(job: StepsJob, build: Build) -> Phase:
+    run, step, words = job.run, build.step, ""
+    dependants = [later.number for later in job.steps if step.number in later.plan.depends_on]
+    without = ["skip"] if step.plan.critical else []
+    while not words:
+        answer = yield from ask(
+            run, step.scope, "escalation", without=without, step=step, build=build, dependants=dependants
+        )
+        if answer.choice == "skip":
+            if dependants:
+                yield from run.show("notices/skipped.md", step=step, dependants=dependants)
+            job.checks.accept(skipped=True)
+            return [replace(build, stage="skipped")]
+        words = yield from words_for(run, step.scope, answer)
+    step = after_escalation(step, answer.choice, words, run.settings.max_retries)
+    return [replace(build, step=step, stage="guided") if answer.choice == "guidance" else Begun(step, build.work)]
+
+
+def after_escalation(step: Step, choice: str, words: str, max_retries: int) -> Step:
+    """Guidance buys one attempt. New requirements get fresh retries."""
+    step = replace(step, retries=step.retries + 1)
+    if choice == "guidance":
+        return replace(step, guidance=[*step.guidance, words], spent=max(step.spent, max_retries))
+    return replace(step, plan=replace(step.plan, description=words, output="", verification=""), spent=0)

@@ -1,21 +1,26 @@
 """`--parallel`: independent steps are built at the same time in one tree, and each is judged on its own files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from sadd.engine.records import Moment
+from msgspec.structs import replace
+
+from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow, together
-from sadd.rules.places import covers, overlap
+from sadd.engine.tree import Interval
+from sadd.globs import overlap
 from sadd.workflows.common.checks import newly_red
-from sadd.workflows.common.watching import look, went_stale
-from sadd.workflows.common.work import inspect
-from sadd.workflows.steps.building import begin, draft, heed_implementer, implement
-from sadd.workflows.steps.judging import decide, judge
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.watching import Judged
+from sadd.workflows.common.work import Share, inspect, owners
+from sadd.workflows.steps.building import draft, implement, take_handoff
+from sadd.workflows.steps.judging import judge, judgement_of, score, settle
+from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Step
 from sadd.workflows.steps.state import StepsJob
-from sadd.workflows.steps.step import Step
 
 MOST_AT_ONCE = 8
+
+Verdicts = list[tuple[Build, Attempt, Judgement]]
 
 
 def independent(job: StepsJob) -> list[Step]:
@@ -38,87 +43,68 @@ def _can_share(step: Step) -> bool:
     return bool(step.plan.files) and not step.plan.breaks_checks
 
 
-@dataclass
-class Batch:
-    """Steps that were built together, and that now go on one at a time."""
-
-    job: StepsJob
-    built: Moment
-    # The files that each had to share with another.
-    collided: dict[Step, list[str]]
-    steps: list[Step]
-
-    def catch_up(self, step: Step) -> Flow[None]:
-        """Bring a step to where it would be if it had been built alone."""
-        run = self.job.run
-        step.work.elsewhere += run.timeline.deltas(self.built, run.now)
-        if step in self.collided:
-            yield from implement(self.job, step, collided=self.collided[step])
-        elif not step.attempts:
-            yield from heed_implementer(self.job, step)
+def draft_together(job: StepsJob, begun: Sequence[Begun]) -> Phase:
+    drafts = yield from together(*(draft(job, one) for one in begun))
+    batch = yield from job.watch.extend(drafts[-1].work, drafts[0].step.scope)
+    shares = {build.step.number: Share(build.step.plan.files, build.handoff.value) for build in drafts}
+    owned = yield from owners(job.run, batch, shares)
+    builds = []
+    for build in drafts:
+        number = build.step.number
+        elsewhere = [change for change in batch.deltas if owned[change.path] and number not in owned[change.path]]
+        collided = [path for path, steps in owned.items() if number in steps and len(steps) > 1]
+        work = replace(build.work, until=batch.until, elsewhere=elsewhere)
+        builds.append(replace(build, work=work, collided=collided, stage="queued" if collided else "batched"))
+    if numbers := [build.step.number for build in builds if build.collided]:
+        yield from job.run.show("notices/collided.md", numbers=numbers)
+    return builds
 
 
-def build_together(job: StepsJob, steps: Sequence[Step]) -> Flow[Batch]:
-    run, scope = job.run, steps[0].scope
-    yield from begin(job, steps)
-    for step in steps:
-        step.beside = [other for other in steps if other is not step]
-    yield from together(*(draft(job, step) for step in steps))
-    yield from look(run, scope)
-    collided = yield from _share_out(job, steps)
-    built = run.now
-    yield from _judge_together(job, [step for step in steps if step not in collided])
-    return Batch(job, built, collided, _most_urgent_first(job, steps))
-
-
-def _most_urgent_first(job: StepsJob, steps: Sequence[Step]) -> list[Step]:
-    """Passes, while the tree is still the one that their judges saw; then those whose files a red check names."""
-    red = " ".join(f"{check.command} {check.result.output}" for check in newly_red(job.checks.latest))
-
-    def urgency(step: Step) -> tuple[bool, bool]:
-        passed = any(attempt.passed for attempt in step.attempts)
-        return passed, any(PurePosixPath(path).stem in red for path in step.work.paths)
-
-    return sorted(steps, key=urgency, reverse=True)
-
-
-def _share_out(job: StepsJob, steps: Sequence[Step]) -> Flow[dict[Step, list[str]]]:
-    """Give each changed file to the steps that claimed or planned it. Return those that had to share any."""
-    run = job.run
-    deltas = run.timeline.deltas(steps[0].work.baseline, run.now)
-    owners: dict[str, list[Step]] = {change.path: [] for change in deltas}
-    for step in steps:
-        claimed = set((yield from step.work.claimed_by(step.handoff.value)))
-        for path, owning in owners.items():
-            if path in claimed or any(covers(planned, path) for planned in step.plan.files):
-                owning.append(step)
-    collided = {}
-    for step in steps:
-        step.work.elsewhere = [change for change in deltas if owners[change.path] and step not in owners[change.path]]
-        if shared := [path for path, owning in owners.items() if step in owning and len(owning) > 1]:
-            collided[step] = shared
-    if collided:
-        yield from run.show(steps[0].scope, "notices/collided.md", collided=collided)
-    return collided
-
-
-def _judge_together(job: StepsJob, steps: Sequence[Step]) -> Flow[None]:
-    """Give each step its first attempt. Anything out of the ordinary is left to the usual path, in order."""
-    run, ready = job.run, []
-    for step in steps:
-        if not step.handoff.value.is_request():
-            yield from inspect(step.work, [step.handoff.value])
-            if not step.work.is_phantom:
-                ready.append(step)
+def judge_together(job: StepsJob, batch: Sequence[Build]) -> Phase:
+    """Give each step its first attempt. Anything out of the ordinary waits for the step's turn alone."""
+    builds = {build.step.number: replace(build, stage="queued") for build in batch}
+    ready: list[Build] = []
+    for build in builds.values():
+        if not build.handoff.value.is_request():
+            work = yield from inspect(job.run, build.work, [build.handoff.value])
+            ready += [] if work.is_phantom else [replace(build, work=work)]
     if not ready:
-        return
-    scope = ready[0].scope
-    checks = yield from job.checks.measure(f"Steps {', '.join(str(step.number) for step in ready)}", scope)
-    if job.checks.blocking:
-        return
-    verdicts, snapshot = (yield from together(*(judge(job, step, checks) for step in ready))), run.now.id
-    if (yield from went_stale(run, scope, [path for step in ready for path in step.work.paths])):
-        return
-    for step, findings in zip(ready, verdicts, strict=True):
-        if not findings.is_request():
-            step.attempts.append((yield from decide(job, step, findings, snapshot)))
+        return list(builds.values())
+    scope, subject = ready[0].step.scope, f"Steps {', '.join(str(build.step.number) for build in ready)}"
+
+    def check_and_judge(work: Interval) -> Flow[Judged[Interval, Verdicts]]:
+        work = yield from job.checks.measure(work, subject, scope)
+        current = [] if job.checks.blocking else [replace(it, work=it.work.up_to(work.end)) for it in ready]
+        verdicts: Verdicts = []
+        for build, findings in zip(current, (yield from together(*(judge(job, it) for it in current))), strict=True):
+            if not findings.value.is_request():
+                attempt = score(job, build, findings)
+                verdicts.append((build, attempt, judgement_of(build, attempt, findings.value, build.work)))
+        return Judged(work, verdicts, [judgement for _, _, judgement in verdicts])
+
+    first = ready[0].work
+    judged = yield from job.watch.judge(Interval(first.tree, first.since, first.until), scope, check_and_judge)
+    for build, attempt, judgement in judged.result:
+        build = yield from settle(job, build, attempt, judgement)
+        builds[build.step.number] = build if build.is_finished else replace(build, stage="queued")
+    return list(builds.values())
+
+
+def most_urgent(job: StepsJob) -> Build:
+    """The step whose turn it is already; else the first that has a file which a red check names; else the first."""
+    red = " ".join(f"{check.command} {check.result.output}" for check in newly_red(job.checks.latest))
+    return max(
+        job.open_builds,
+        key=lambda it: (it.stage != "queued", any(PurePosixPath(path).stem in red for path in it.work.paths if red)),
+    )
+
+
+def take_turn(job: StepsJob, build: Build) -> Phase:
+    """Bring a step to where it would be if it had been built alone."""
+    work = yield from job.watch.extend(build.work, build.step.scope, idle=True)
+    build = replace(build, work=replace(work, elsewhere=work.elsewhere + work.after(build.work).deltas))
+    if build.collided:
+        return [(yield from implement(job, build, collided=build.collided))]
+    if build.attempts:
+        return [replace(build, stage="retrying" if build.step.spent else "stuck")]
+    return [(yield from take_handoff(job, build))]

@@ -1,49 +1,45 @@
 """Turning the task into steps, and mending the plan when two steps conflict."""
 
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
+
 from sadd.engine.requests import Flow, both
-from sadd.engine.run import Run
+from sadd.engine.run import Report, Run
+from sadd.engine.run_index import earlier_runs
+from sadd.files import numbered, slug
 from sadd.replies.steps import Plan, Replan, step_problems
-from sadd.workflows.common.agents import Report, consult
-from sadd.workflows.common.asking import ask, words_for
-from sadd.workflows.steps import cast
-from sadd.workflows.steps.signals import ConflictError
-from sadd.workflows.steps.sources import already_changed
-from sadd.workflows.steps.state import REPORTS, Source, StepsJob
-from sadd.workflows.steps.step import Step
-from sadd.workspace.names import numbered, slug
+from sadd.roles import AGENTS, Role
+from sadd.snapshots.listing import uncommitted
+from sadd.text import line
+from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.job import Phase
+from sadd.workflows.steps.outcomes import Halted, Planned, Prepared, Replanned, Source, Step
+from sadd.workflows.steps.state import StepsJob
+
+STEP_PLANNER = Role(AGENTS["step-planner"], "steps/plan", Plan)
+REPLANNER = Role(AGENTS["step-planner"], "steps/replan", Replan)
 
 
-def plan(job: StepsJob) -> Flow[None]:
+def plan(job: StepsJob) -> Phase:
+    planned, _ = yield from both(_propose(job, None, []), job.checks.start())
+    return [planned]
+
+
+def confirm(job: StepsJob, proposal: Planned) -> Phase:
+    if wish := (yield from _wish(job.run, "plan", "confirm")):
+        return [(yield from _propose(job, proposal.report, [*proposal.wishes, wish]))]
+    return [replace(proposal, agreed=True)]
+
+
+def _propose(job: StepsJob, previous: Report[Plan] | None, wishes: list[str]) -> Flow[Planned]:
     run = job.run
-    job.found = yield from run.fact("plan/found", lambda: already_changed(run), list[Source])
-    # Checks that are known already need not wait for the planner.
-    agreed, _ = yield from both(_agree(job), job.checks.learn(job.checks.commands))
-    job.name = yield from run.fact("plan/name", lambda: _prepare_reports(run, agreed.task_name))
-    run.git_allowed = agreed.task_asks_for_git
-    yield from job.checks.learn(job.checks.commands)  # Now with those that the planner found.
-
-
-def _agree(job: StepsJob) -> Flow[Plan]:
-    run = job.run
-    previous: Report[Plan] | None = None
-    wishes: list[str] = []
-    while True:
-        previous = yield from consult(
-            run, cast.STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
-        )
-        proposed = previous.value
-        job.goal = proposed.goal or ""
-        job.steps = [Step(run, number, step) for number, step in enumerate(proposed.steps, 1)]
-        checks = proposed.checks if run.settings.checks is None else run.settings.checks
-        yield from run.show("plan", "notices/plan.md", job=job, checks=checks, git=proposed.task_asks_for_git)
-        if run.settings.confirm and (wish := (yield from _wish(run, "plan", "confirm", job=job))):
-            wishes.append(wish)
-            continue
-        job.checks.commands = list(checks)
-        return proposed
+    report = yield from consult(
+        run, STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
+    )
+    planned = Planned(report, agreed=not run.settings.confirm, wishes=wishes)
+    yield from run.show("notices/plan.md", job=job.after(planned))
+    return planned
 
 
 def _wish(run: Run, scope: str, gate: str, **values: Any) -> Flow[str]:
@@ -56,14 +52,41 @@ def _wish(run: Run, scope: str, gate: str, **values: Any) -> Flow[str]:
             return wish
 
 
-def replan(job: StepsJob, conflict: ConflictError) -> Flow[None]:
+def prepare(job: StepsJob, planned: Planned) -> Phase:
+    run = job.run
+    found = yield from run.fact("uncommitted changes", lambda: _already_changed(run), list[Source])
+    name = yield from run.fact("name of the reports", lambda: _free_name(run, planned.report.value.task_name))
+    yield from job.checks.learn()
+    return [Prepared(name, found)]
+
+
+def _already_changed(run: Run) -> list[Source]:
+    """Uncommitted changes, each put down to the earlier run that left it as it is now, or else to the user."""
+    dirty = {path: kind for path, kind in uncommitted(run.root) if not run.own_files.copies[path].exists()}
+    sources: list[Source] = []
+    for task, changes in earlier_runs(run.root, run.id) if dirty else ():
+        left = {change.path: change.new for change in changes if change.path in dirty}
+        now = run.tree.store.objects.entries(run.tree.moments[0].tree, list(left))
+        if paths := [(path, dirty.pop(path)) for path, entry in left.items() if now.get(path, "") == entry]:
+            sources.insert(0, Source("An earlier task", line(task, 200), paths))
+    if dirty:
+        sources.append(Source("The user's or other agents' edits", "Uncommitted when the run began.", [*dirty.items()]))
+    return sources
+
+
+def _free_name(run: Run, wanted: str) -> str:
+    folder = run.root / run.settings.reports_dir
+    return next(name for name in numbered(slug(wanted)) if not any(folder.glob(f"{name}-step-*")))
+
+
+def replan(job: StepsJob, conflict: Halted) -> Phase:
     run, step = job.run, conflict.step
-    first = max((done.number for done in job.finished), default=0) + 1
-    wishes = list(conflict.wishes)
+    first = max((done.step.number for done in job.finished), default=0) + 1
+    wishes = conflict.wishes
     while True:
-        proposal: Report[Replan] = yield from consult(
+        proposal = yield from consult(
             run,
-            cast.REPLANNER,
+            REPLANNER,
             f"{step.scope}/step-planner",
             f"Resolve the conflict in step {step.number}",
             validate=lambda reply: step_problems(reply.steps, first),
@@ -75,18 +98,10 @@ def replan(job: StepsJob, conflict: ConflictError) -> Flow[None]:
         wish = yield from _wish(run, step.scope, "remedy", conflict=conflict, proposal=proposal.value, first=first)
         if not wish:
             break
-        wishes.append(wish)
+        wishes = [*wishes, wish]
     # Whatever its unfinished neighbours built becomes part of the next step too, so that someone judges it.
-    accepted = {change.path for done in job.finished for change in done.changes}
-    job.inherited = replace(step.work, elsewhere=[it for it in step.work.elsewhere if it.path in accepted])
-    job.replaced_attempts.update({old.number: len(old.attempts) for old in job.pending})
-    job.steps = job.finished + [Step(run, number, new) for number, new in enumerate(proposal.value.steps, first)]
-    yield from run.show("plan", "notices/plan.md", job=job, checks=job.checks.commands, git=run.git_allowed)
-
-
-def _prepare_reports(run: Run, wanted: str) -> str:
-    """Make the reports' folder, and return a name for this run's that no earlier run has used."""
-    folder = run.root / REPORTS
-    if folder.resolve().is_relative_to(run.root) and not any(path.is_file() for path in (folder, folder.parent)):
-        folder.mkdir(parents=True, exist_ok=True)
-    return next(name for name in numbered(slug(wanted)) if not any(folder.glob(f"{name}-step-*")))
+    elsewhere = [change for change in conflict.work.elsewhere if change.path in job.steps_that_changed]
+    steps = [Step(number, new) for number, new in enumerate(proposal.value.steps, first)]
+    replanned = Replanned(steps, replace(conflict.work, elsewhere=elsewhere))
+    yield from run.show("notices/plan.md", job=job.after(replanned))
+    return [replanned]

@@ -1,59 +1,67 @@
-"""A role may stop to say that it lacks context, or that two steps conflict. Neither costs a retry."""
+"""A role may stop to ask a question, or to say that two steps conflict. Neither costs a retry."""
 
 import re
 
+from msgspec.structs import replace
+
 from sadd.engine.requests import Flow
-from sadd.replies.steps import Findings, Handoff
-from sadd.workflows.common.agents import consult
-from sadd.workflows.common.asking import ask, words_for
-from sadd.workflows.steps import cast
+from sadd.replies.steps import Clarification, Findings, Handoff
+from sadd.roles import AGENTS, Role
+from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.work import Work
+from sadd.workflows.steps.outcomes import Halted, Step
 from sadd.workflows.steps.state import StepsJob
-from sadd.workflows.steps.step import Step
+
+CLARIFIER = Role(AGENTS["explorer"], "steps/clarify", Clarification)
 
 
 class ConflictError(Exception):
     """Halts the step, so that the planner can mend the plan."""
 
-    def __init__(self, step: Step, reason: str, wishes: tuple[str, ...] = ()) -> None:
-        self.step, self.reason, self.wishes = step, reason, wishes
+    def __init__(self, halted: Halted) -> None:
+        self.halted = halted
 
 
-def heed(job: StepsJob, step: Step, report: Handoff | Findings) -> Flow[bool]:
-    """Whether the report was a signal, now answered, so that its role should run again."""
+def halting_on_conflict(phase: Phase) -> Phase:
+    try:
+        return (yield from phase)
+    except ConflictError as conflict:
+        return [conflict.halted]
+
+
+def answer_request(job: StepsJob, step: Step, work: Work, report: Handoff | Findings) -> Flow[Step]:
+    """The step with the answer to what `report` asks, for its role to run again."""
     if report.conflict:
-        yield from _conflict(job, step, report.conflict)
-    elif report.missing_context:
-        step.answers.append((report.missing_context, (yield from _clarify(job, step, report.missing_context))))
-    return report.is_request()
-
-
-def _is_first(job: StepsJob, step: Step, kind: str) -> bool:
-    job.signals[step.number, kind] += 1
-    return job.signals[step.number, kind] == 1
-
-
-def _conflict(job: StepsJob, step: Step, reason: str) -> Flow[None]:
-    if _is_first(job, step, "conflict"):
-        raise ConflictError(step, reason)
-    while True:
-        answer = yield from ask(job.run, step.scope, "conflict", step=step, reason=reason)
-        if answer.choice == "replan":
-            raise ConflictError(step, reason, (answer.text,) if answer.text else ())
-        if words := (yield from words_for(job.run, step.scope, answer)):
-            step.answers.append((reason, words))
-            return
-
-
-def _clarify(job: StepsJob, step: Step, question: str) -> Flow[str]:
-    if _is_first(job, step, "missing context"):
-        label = f"Clarify for step {step.number}"
-        found = yield from consult(job.run, cast.CLARIFIER, f"{step.scope}/explorer", label, job=job, question=question)
+        return (yield from _settle_conflict(job, Halted(step, work, report.conflict)))
+    question = report.missing_context or ""
+    if not step.clarified:
+        step, label = replace(step, clarified=True), f"Clarify for step {step.number}"
+        found = yield from consult(job.run, CLARIFIER, f"{step.scope}/explorer", label, job=job, question=question)
         said = found.value.answer or found.text.strip()
         if not re.match(r"\W*(?:answer\W+)?(?:unknown|none|不明)\s*(?:$|[^\w\s])", said, re.IGNORECASE):
-            return said
-    return (yield from ask_about(job, step, question))
+            return _with_answer(step, question, said)
+    return (yield from ask_user(job, step, question))
 
 
-def ask_about(job: StepsJob, step: Step, question: str) -> Flow[str]:
+def ask_user(job: StepsJob, step: Step, question: str) -> Flow[Step]:
     answer = yield from ask(job.run, step.scope, "question", step=step, question=question)
-    return answer.text or "The user leaves this to your judgement. Take the most conventional reading, and say which."
+    left_open = "The user leaves this to your judgement. Take the most conventional reading, and say which."
+    return _with_answer(step, question, answer.text or left_open)
+
+
+def _settle_conflict(job: StepsJob, halted: Halted) -> Flow[Step]:
+    """A step's first conflict goes to the planner, and any later one to the user."""
+    step = halted.step
+    if not any(earlier.step.number == step.number for earlier in job.every(Halted)):
+        raise ConflictError(halted)
+    while True:
+        answer = yield from ask(job.run, step.scope, "conflict", step=step, reason=halted.reason)
+        if answer.choice == "replan":
+            raise ConflictError(replace(halted, wishes=[answer.text] if answer.text else []))
+        if words := (yield from words_for(job.run, step.scope, answer)):
+            return _with_answer(step, halted.reason, words)
+
+
+def _with_answer(step: Step, question: str, answer: str) -> Step:
+    return replace(step, answers=[*step.answers, (question, answer)])

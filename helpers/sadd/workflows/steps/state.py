@@ -1,19 +1,38 @@
-"""What a /do-in-steps run knows so far."""
+"""Where a /do-in-steps run stands, as its outcomes so far tell it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
 
+from sadd.engine.requests import Action, Ask, Check, Launch
 from sadd.engine.run import Run
-from sadd.replies.steps import IntegrationFindings, Item
-from sadd.rules import context
+from sadd.engine.tree import Interval
+from sadd.replies.steps import Handoff, Plan
+from sadd.roles import AGENTS, Model, Role
+from sadd.rules import context, scoring
 from sadd.text import line, plural
-from sadd.workflows.common.job import Job, Row, RowState
+from sadd.workflows.common.asking import agent_for, model_for
+from sadd.workflows.common.job import Job, Outcome, Row, RowState
 from sadd.workflows.common.work import Work
-from sadd.workflows.steps.step import Status, Step
-from sadd.workspace.changes import Kind
+from sadd.workflows.steps.outcomes import (
+    Begun,
+    Build,
+    Integrated,
+    Planned,
+    Prepared,
+    Repair,
+    Replanned,
+    Source,
+    Step,
+    StepsOutcome,
+)
 
-REPORTS = ".specs/reports"
-_STATES: dict[Status, RowState] = {
+IMPLEMENTER = Role(AGENTS["implementer"], "steps/implement", Handoff)
+
+Status = Literal["NOT RUN", "RUNNING", "PASS", "SKIPPED", "FAILED"]
+_STATUSES: dict[str, Status] = {"passed": "PASS", "skipped": "SKIPPED", "stuck": "FAILED"}
+_ROW_STATES: dict[Status, RowState] = {
     "NOT RUN": "todo",
     "RUNNING": "active",
     "PASS": "done",
@@ -22,88 +41,158 @@ _STATES: dict[Status, RowState] = {
 }
 
 
-@dataclass
-class Source:
-    """Changes that were there before a step began."""
-
-    title: str
-    description: str
-    paths: list[tuple[str, Kind]]
-
-
-@dataclass
-class Integration:
-    passed: bool
-    findings: IntegrationFindings
-    unmet: list[Item]
-    report: str
-
-
 class StepsJob(Job):
     SUMMARY = "summaries/do-in-steps.md"
+    OUTCOMES = StepsOutcome
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(run)
-        self.name = self.goal = ""
-        self.steps: list[Step] = []
-        self.found: list[Source] = []
-        self.signals: Counter[tuple[int, str]] = Counter()
+    def __init__(self, run: Run, *coming: Outcome) -> None:
+        super().__init__(run, *coming)
+        self._steps: dict[int, Step] = {}
+        # By step number: those that still need their first draft, and the latest build of all that have one.
+        self.begun: dict[int, Begun] = {}
+        self.builds: dict[int, Build] = {}
         # Attempts made under each step number by steps that a conflict has since replaced.
         self.replaced_attempts: Counter[int] = Counter()
-        # The work of a step that a conflict halted, which its replacement takes over.
-        self.inherited: Work | None = None
-        self.integration: Integration | None = None
-        self.integrating = False
+        for outcome in self.history:
+            self._take_in(outcome)
+
+    def _take_in(self, outcome: Outcome) -> None:
+        match outcome:
+            case Planned(report=report):
+                self._steps = {number: Step(number, step) for number, step in enumerate(report.value.steps, 1)}
+            case Begun(step=step):
+                self._steps[step.number], self.begun[step.number] = step, outcome
+            case Build(step=step):
+                self._steps[step.number], self.builds[step.number] = step, outcome
+                self.begun.pop(step.number, None)
+            case Replanned(steps=steps):
+                self.replaced_attempts.update({it.step.number: len(it.attempts) for it in self.open_builds})
+                self.begun, self.builds = {}, {number: it for number, it in self.builds.items() if it.is_finished}
+                self._steps = {it.number: it for it in (*(done.step for done in self.builds.values()), *steps)}
+            case Repair(step=Step() as step):
+                self._steps[step.number] = step
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        planned = self.latest(Planned)
+        return planned.report.value if planned else None
 
     @property
-    def pending(self) -> list[Step]:
-        return [step for step in self.steps if step.status not in ("PASS", "SKIPPED")]
+    def commands(self) -> list[str]:
+        return self.plan.checks if self.plan and self.run.settings.checks is None else super().commands
 
     @property
-    def finished(self) -> list[Step]:
-        return [step for step in self.steps if step.status in ("PASS", "SKIPPED")]
+    def git_allowed(self) -> bool:
+        return bool(self.plan and self.plan.task_asks_for_git)
+
+    @property
+    def goal(self) -> str:
+        return (self.plan.goal or "") if self.plan else ""
+
+    @property
+    def prepared(self) -> Prepared:
+        return self.every(Prepared)[-1]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [self._steps[number] for number in sorted(self._steps)]
 
     @property
     def total(self) -> int:
-        return self.steps[-1].number
+        return max(self._steps)
 
     @property
-    def edited_meanwhile(self) -> list[Source]:
-        edits = self.run.timeline.user_edits(self.run.timeline.moments[0], self.run.now)
-        paths = list(dict(edit.labelled for edit in edits).items())
-        return [Source("The user's edits during the run", "Made while no role was editing.", paths)] if paths else []
+    def finished(self) -> list[Build]:
+        return [build for _, build in sorted(self.builds.items()) if build.is_finished]
 
     @property
-    def decisions(self) -> list[tuple[Step, str]]:
-        return [(step, decision) for step in self.finished for decision in step.handoff.value.decisions]
+    def open_builds(self) -> list[Build]:
+        return [build for _, build in sorted(self.builds.items()) if not build.is_finished]
 
-    def steps_that_changed(self, path: str) -> list[int]:
-        return [step.number for step in self.steps if any(change.path == path for change in step.changes)]
+    @property
+    def pending(self) -> list[Step]:
+        return [step for step in self.steps if self.status(step) not in ("PASS", "SKIPPED")]
+
+    @property
+    def inherited(self) -> Work | None:
+        """The work of a step that a conflict halted, until its replacement has taken it over."""
+        return self.last.inherited if isinstance(self.last, Replanned) else None
+
+    @property
+    def integration(self) -> Integrated | None:
+        return self.latest(Integrated)
+
+    def status(self, step: Step) -> Status:
+        if step.number in self.begun:
+            return "RUNNING"
+        return _STATUSES.get(self.builds[step.number].stage, "RUNNING") if step.number in self.builds else "NOT RUN"
 
     def title(self, step: Step) -> str:
         return f"Step {step.number}/{self.total}: {line(step.plan.name, 80)}"
 
+    def model(self, step: Step) -> Model:
+        return model_for(
+            self.run, IMPLEMENTER, scoring.model_for_retry(scoring.implementer_model(step.plan), step.spent)
+        )
+
+    def specialist(self, step: Step) -> str | None:
+        first = model_for(self.run, IMPLEMENTER, scoring.implementer_model(step.plan))
+        return step.plan.agent if step.plan.agent in self.run.ledger.agents and first != "haiku" else None
+
+    def agent(self, step: Step) -> str:
+        return agent_for(self.run, IMPLEMENTER, self.specialist(step))
+
+    def sources(self, work: Interval) -> list[Source]:
+        """The changes in the tree that no step made."""
+        paths = list(dict(edit.labelled for edit in work.whole_run.user_edits).items())
+        meanwhile = Source("The user's edits during the run", "Made while no role was editing.", paths)
+        return [*self.prepared.found, *([meanwhile] if paths else [])]
+
+    @cached_property
+    def steps_that_changed(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for build in self.finished:
+            for path in build.work.paths:
+                found.setdefault(path, []).append(build.step.number)
+        return found
+
     def carried(self, step: Step | None = None) -> str:
-        entries = [earlier.entry() for earlier in self.finished]
+        """What the finished steps tell `step`."""
+        entries = [self._entry(build) for build in self.finished]
         return context.carry(entries, step.plan.depends_on if step else (), "Older steps: steps.md")
 
-    def progress(self) -> list[Row]:
+    def _entry(self, build: Build) -> context.Entry:
+        step, handoff, last = build.step, build.handoff.value, build.attempts[-1].findings if build.attempts else None
+        caveat = " (skipped: its edits are unverified)" if build.stage == "skipped" else ""
+        link = build.handoff.path.removeprefix(self.run.relative(""))
+        interfaces = [change for change in handoff.changes if "`" in change]
+        items = [
+            *(f"Warning: {warning}" for warning in handoff.warnings),
+            *interfaces,
+            *(f"Decision: {decision}" for decision in handoff.decisions),
+            *(f"Asked: {question} Answer: {answer}" for question, answer in step.answers),
+            *(f"`{change.path}` {change.kind}" for change in build.work.changes[: context.PER_STEP]),
+            *(change for change in handoff.changes if change not in interfaces),
+            *(f"Optional: {improvement}" for improvement in (last.improvements if last else ())),
+        ]
+        return context.Entry(step.number, f"Step {step.number}, {line(step.plan.name, 80)}{caveat}: {link}", items)
+
+    def progress(self, open_requests: Sequence[Action]) -> list[Row]:
         if not self.steps:
             return [Row("active", "Planning the steps")]
-        rows = [Row(_STATES[step.status], f"{step.number}. {step.plan.name}", _detail(step)) for step in self.steps]
+        activities = {it.ticket.partition("/")[0]: _activity(it) for it in open_requests if not isinstance(it, Ask)}
+        rows = [self._row(step, activities.get(step.scope, "")) for step in self.steps]
         if len(self.steps) > 1:
-            rows.append(Row(self._integration_state(), "Integration check"))
+            ended: RowState = "todo" if not self.integration else "done" if self.integration.passed else "failed"
+            rows.append(Row("active" if "integration" in activities else ended, "Integration check"))
         return rows
 
-    def _integration_state(self) -> RowState:
-        if self.integrating:
-            return "active"
-        if self.integration is None:
-            return "todo"
-        return "done" if self.integration.passed else "failed"
+    def _row(self, step: Step, activity: str) -> Row:
+        scores = " → ".join(self.builds[step.number].scores) if step.number in self.builds else ""
+        retries = plural(step.retries, "retry", "retries") if step.retries else ""
+        detail = " · ".join(filter(None, (self.model(step), scores, retries, activity)))
+        return Row(_ROW_STATES[self.status(step)], f"{step.number}. {step.plan.name}", detail)
 
 
-def _detail(step: Step) -> str:
-    scores = " → ".join(step.scores)
-    retries = plural(step.retries, "retry", "retries") if step.retries else ""
-    return " · ".join(filter(None, (step.model, scores, retries, step.activity if step.status == "RUNNING" else "")))
+def _activity(request: Launch | Check) -> str:
+    return "checking" if isinstance(request, Check) else "judging" if request.role.name == "judge" else "building"

@@ -1,0 +1,98 @@
+"""`sadd serve`: what the mod starts for each slash command. Its first line says what the user typed."""
+
+import shlex
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+
+import click
+import msgspec
+from msgspec import Struct
+
+from sadd import workflows
+from sadd.cli.console import Console
+from sadd.drivers.mod import ModDriver
+from sadd.drivers.pipe import HostGoneError, Pipe
+from sadd.errors import SaddError
+from sadd.runs import lifecycle
+from sadd.text import inline, printable
+
+_QUICK = ("status", "stop", "undo", "report", "doctor")
+
+
+class Hello(Struct, rename={"interactive": "isInteractive"}):
+    command: str
+    args: str
+    interactive: bool
+    # Pairs of speaker and text.
+    conversation: list[tuple[str, str]]
+    agents: list[str]
+    # The label and id of each of our agents that is still running, after the mod was reloaded.
+    running: dict[str, str]
+
+
+class ConversationConsole(Console):
+    def __init__(self, pipe: Pipe, interactive: bool) -> None:
+        self._pipe, self._interactive = pipe, interactive
+
+    @property
+    def is_watched(self) -> bool:
+        return True
+
+    @property
+    def can_ask(self) -> bool:
+        return self._interactive
+
+    def show(self, markdown: str, *, aside: bool = False) -> None:
+        self._pipe.send("show", text=printable(markdown))
+
+    def choose(self, question: str, options: Sequence[str]) -> str | None:
+        return self._pipe.call("ask", question=question, options=options).get("answer")
+
+
+@click.command(hidden=True)
+@click.pass_context
+def serve(ctx: click.Context) -> None:
+    """Talk to the mod over standard input and output."""
+    pipe = Pipe()
+    for name in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(name, lambda *_: pipe.hang_up())
+    with suppress(HostGoneError):
+        hello = msgspec.convert(pipe.receive(), Hello)
+        console = ConversationConsole(pipe, hello.interactive)
+        try:
+            code = _quick(ctx, hello, console) if hello.command in _QUICK else _drive(pipe, hello)
+        except (SaddError, OSError, click.ClickException) as error:
+            message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+            pipe.send("show", text=inline(message), note=f"/{hello.command} did not run: {message[:500]}")
+            code = 2
+        pipe.send("exit", code=code)
+
+
+def _quick(ctx: click.Context, hello: Hello, console: Console) -> int:
+    try:
+        words = shlex.split(hello.args)
+    except ValueError as error:
+        raise SaddError(f"The arguments cannot be read: {error}.") from None
+    if "--json" in words or "--help" in words or "-h" in words:
+        raise SaddError(f"That option is for a terminal: `sadd {hello.command} {hello.args}`.")
+    try:
+        ctx.find_root().command.main([hello.command, *words], "sadd", standalone_mode=False, obj=console)
+    except SystemExit as ended:
+        return int(ended.code or 0)
+    return 0
+
+
+def _drive(pipe: Pipe, hello: Hello) -> int:
+    if hello.command in workflows.COMMANDS:
+        conversation = "\n\n".join(f"{speaker}: {text}" for speaker, text in hello.conversation if _is_talk(text))
+        session, shown = lifecycle.start(hello.command, hello.args, conversation=conversation), 0
+    else:
+        session, shown = lifecycle.resume_as_typed(hello.args, adopting=bool(hello.running))
+    lifecycle.offer_specialists(session, hello.agents)
+    return ModDriver(pipe, session, hello.interactive, shown).drive(hello.running)
+
+
+def _is_talk(text: str) -> bool:
+    """The host records slash commands and its own reminders as messages too."""
+    return bool(text.strip()) and not text.lstrip().startswith(("<command-", "<local-command", "<system-reminder"))

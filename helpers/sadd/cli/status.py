@@ -1,0 +1,152 @@
+"""Looking at a run and steering it. The slash commands of the same names run these too."""
+
+import sys
+
+import click
+
+from sadd import migrations, templates
+from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
+from sadd.engine import run_index
+from sadd.runs import lifecycle, receipt, view
+from sadd.runs.session import Session
+from sadd.runs.undo import Undo, carry_out, prepare
+from sadd.snapshots.objects import LARGEST_STORED
+from sadd.text import code, codes, plural, size
+
+
+@click.command()
+@run_option
+@json_option
+@pass_console
+def status(console: Console, run_id: str | None, as_json: bool) -> None:
+    """Show where the latest run stands.
+
+    \b
+    Example:
+      sadd status --json | jq -r .status
+    """
+    if run_id is None and run_index.current_id(migrations.open_project()) is None:
+        nothing: dict[str, object] = {"run": None, "status": None, "actions": [], "summary": None}
+        console.tell(as_json, nothing, "There is no run in this project yet.")
+        return
+    session = Session.open(run_id)
+    state = session.peek()
+    seen = {**view.view(state, prompts=False), "driven": session.is_driven}
+    if as_json:
+        print_json(seen)
+    else:
+        console.show(templates.render("terminal/status.md", view=seen, run=state.run))
+
+
+@click.command()
+@run_option
+@json_option
+@pass_console
+def stop(console: Console, run_id: str | None, as_json: bool) -> None:
+    """Stop the run and its agents. All work stays, and it can be resumed.
+
+    \b
+    Example:
+      sadd stop
+    """
+    session = Session.open(run_id)
+    state = lifecycle.stop(session)
+    if as_json:
+        set_aside: dict[str, object] = {"run": session.id, "status": "stopped", "actions": [], "summary": None}
+        print_json(view.view(state) if state else set_aside)
+    else:
+        console.show(templates.render("terminal/stopped.md", state=state, name=session.id))
+
+
+@click.command()
+@click.option("--step", type=int, metavar="N", help="Go back only to before step N (for /pir2, round N).")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Files that no role claimed are left alone.")
+@click.option("--unclaimed", is_flag=True, help="With --yes, also restore files that no role claimed.")
+@click.option("--redo", is_flag=True, help="Undo the last undo.")
+@run_option
+@json_option
+@pass_console
+def undo(
+    console: Console, step: int | None, yes: bool, unclaimed: bool, redo: bool, run_id: str | None, as_json: bool
+) -> None:
+    """Take a run's changes back out, keeping your own.
+
+    Exits 1 if a file was refused, and 3 if it needs --yes.
+
+    \b
+    Examples:
+      sadd undo
+      sadd undo --step 3 --yes
+      sadd undo --redo
+    """
+    session = Session.open(run_id)
+    plan = prepare(session, step, redo=redo)
+    if not as_json:
+        console.show(templates.render("terminal/undo.md", undo=plan, step=step, largest=size(LARGEST_STORED)))
+    needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
+    if needs_answer and not as_json and console.can_ask:
+        (yes, unclaimed), needs_answer = _confirm(console, plan), False
+    restored = carry_out(session, plan, unclaimed=unclaimed) if yes else []
+    if as_json:
+        paths = {name: [change.path for change in getattr(plan, name)] for name in ("claimed", "unclaimed")}
+        print_json({"run": plan.run.id, **paths, "refused": plan.refused, "restored": restored})
+    else:
+        console.show(templates.render("terminal/undone.md", undo=plan, restored=restored, needs_answer=needs_answer))
+    sys.exit(3 if needs_answer else 1 if plan.refused else 0)
+
+
+def _confirm(console: Console, plan: Undo) -> tuple[bool, bool]:
+    """Whether to go ahead, and whether with the files that no role claimed."""
+    careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
+    options = [careful, whole, "Cancel"] if plan.unclaimed else [careful, "Cancel"]
+    said = (console.choose("Change these files?", options) or "").lower()
+    return said in (careful.lower(), whole.lower(), "y", "yes"), said == whole.lower()
+
+
+@click.command()
+@click.option("--html", is_flag=True, help="One self-contained page. On a terminal, its path is printed.")
+@run_option
+@json_option
+@pass_console
+def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> None:
+    """Print the run's receipt, as Markdown for a pull request.
+
+    \b
+    Examples:
+      sadd report | gh pr comment --body-file -
+      sadd report --html > receipt.html
+    """
+    session = Session.open(run_id)
+    run = session.read()
+    with session.journal.transaction():
+        # Files that a stash holds must stay away, or git would refuse to pop it.
+        is_stashed = not run.folder.exists() and run.view.is_stashed
+        made = receipt.build(run) if is_stashed or run.own_files.are_aside else receipt.write(run)
+    page = run.folder / "receipt.html"
+    if as_json:
+        print_json(made)
+    elif not html:
+        console.show(receipt.as_markdown(made))
+    elif console.is_watched and page.exists():
+        console.show(f"The receipt is {code(page)}.")
+    else:
+        click.echo(receipt.as_html(made), nl=False)
+
+
+@click.command()
+@click.option("--keep", type=click.IntRange(0), default=10, show_default=True, help="How many of the latest to keep.")
+@click.option("--dry-run", is_flag=True, help="Only list what would go.")
+@json_option
+@pass_console
+def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
+    """Delete old runs, with their receipts and snapshots.
+
+    The current run stays until it has ended. Finished handoffs are kept, since they may hold your notes.
+
+    \b
+    Example:
+      sadd prune --keep 3
+    """
+    names = run_index.prune(migrations.open_project(), keep, dry_run=dry_run)
+    said = f"{'Would delete' if dry_run else 'Deleted'} {plural(len(names), 'run')}: {codes(names)}."
+    console.tell(as_json, {"pruned": names, "dry_run": dry_run}, said)

@@ -1,0 +1,135 @@
+"""Calling git: argument lists, NUL-separated names, and nothing that writes to the user's repository."""
+
+import os
+import subprocess
+import zlib
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from msgspec import Struct
+
+from sadd.errors import SaddError
+from sadd.files import name_of
+
+# Inside a git hook these point at whichever repository fired it.
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+    *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
+)
+# Without the padding, glibc shrinks and regrows the heap for each file that git compresses, which doubles the time.
+_SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "MALLOC_TOP_PAD_": "4000000"}
+_QUIET = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    env: Mapping[str, str] = field(default_factory=dict)
+    # Open files that git inherits.
+    holds: tuple[int, ...] = ()
+
+    def __call__(self, *args: str | bytes, stdin: bytes = b"", allow: Collection[int] = ()) -> bytes:
+        """`allow` lists the exit codes that are answers, and not failures."""
+        env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
+        # Files, since git would stall on a pipe whenever another thread keeps Python busy.
+        with TemporaryFile() as given, TemporaryFile() as output:
+            given.write(stdin)
+            given.seek(0)
+            try:
+                done = subprocess.run(
+                    ["git", *_QUIET, *args],
+                    cwd=self.folder,
+                    env={**env, **_SETTINGS, **self.env},
+                    stdin=given,
+                    stdout=output,
+                    stderr=subprocess.PIPE,
+                    pass_fds=self.holds,
+                    check=False,
+                )
+            except FileNotFoundError:
+                raise SaddError("sadd needs the `git` program, even outside a repository. Install git.") from None
+            if done.returncode and done.returncode not in allow:
+                raise SaddError(f"git failed in {self.folder}: {done.stderr.decode(errors='replace').strip()}")
+            output.seek(0)
+            return output.read()
+
+    def line(self, *args: str, stdin: bytes = b"") -> str:
+        return self(*args, stdin=stdin).decode().strip()
+
+    def with_index(self, index: Path) -> "Git":
+        return Git(self.folder, {**self.env, "GIT_INDEX_FILE": str(index)})
+
+
+def split_nul(output: bytes) -> list[bytes]:
+    return output.split(b"\0")[:-1]
+
+
+def join_nul(names: Iterable[bytes]) -> bytes:
+    return b"".join(name + b"\0" for name in names)
+
+
+def is_repository(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")
+
+
+def git_folders(root: Path) -> tuple[Path, Path]:
+    """A worktree's own git folder, and the one that all worktrees of its repository share."""
+    own = root / ".git"
+    if not own.is_dir():
+        own = (root / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+    if not (own / "commondir").is_file():
+        return own, own
+    return own, (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+
+
+def tracked(root: Path) -> set[str]:
+    return set(map(name_of, split_nul(Git(root)("ls-files", "-z")))) if is_repository(root) else set()
+
+
+class GitState(Struct, frozen=True, omit_defaults=True):
+    """What no role may move. All empty outside a repository."""
+
+    head: str = ""
+    index: str = ""
+    # The stashes made on this worktree's branch. None where they cannot be told from another worktree's.
+    stashes: tuple[str, ...] | None = None
+    has_siblings: bool = False
+
+    def moved_since(self, before: "GitState") -> list[str]:
+        said = {
+            f"HEAD moved from {before.head or 'no commit'} to {self.head or 'no commit'}": self.head != before.head,
+            "the index (what is staged) changed": self.index != before.index,
+            "the stash changed": self._stash_moved_since(before),
+        }
+        return [sentence for sentence, happened in said.items() if happened]
+
+    def _stash_moved_since(self, before: "GitState") -> bool:
+        if self.stashes is None or before.stashes is None:
+            return False
+        # All worktrees share one stash, so another may have popped an entry that was made here.
+        return not set(self.stashes) <= set(before.stashes) if self.has_siblings else self.stashes != before.stashes
+
+
+def git_state(root: Path) -> GitState:
+    if not is_repository(root):
+        return GitState()
+    git = Git(root)
+    branch = git("symbolic-ref", "--quiet", "--short", "HEAD", allow=[1]).decode(errors="replace").strip()
+    found = git("cat-file", "--batch-check=%(objectname)", stdin=b"HEAD\nrefs/stash\n").decode().splitlines()
+    commit, stash = ("" if line.endswith("missing") else line[:12] for line in found)
+    has_siblings = any(git_folders(root)[1].glob("worktrees/*"))
+    listed = git("log", "--walk-reflogs", "--no-show-signature", "--format=%H %s", "refs/stash", "--") if stash else b""
+    stashes = tuple(
+        line[:12]
+        for line in listed.decode(errors="replace").splitlines()
+        if not has_siblings or line[line.find(" ") :].startswith((f" WIP on {branch}: ", f" On {branch}: "))
+    )
+    return GitState(
+        f"{branch or 'detached'}@{commit or 'no commit'}",
+        f"{zlib.crc32(git('ls-files', '-z', '--stage')):08x}",
+        None if has_siblings and not branch else stashes,
+        has_siblings,
+    )

@@ -1,0 +1,149 @@
+"""A Markdown file of tick boxes that people also edit by hand. Every line that is not ours stays as it is."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sadd import files, markdown
+from sadd.errors import SaddError
+from sadd.files import lock
+from sadd.patterns import pattern
+from sadd.text import one_line
+
+_BOX = pattern(r"^(?P<lead>\s*(?:[-*+・]|\d+[.)])\s*)\[(?P<mark>[ xX　✓✔]?)\](?!\()\s*(?P<text>.*?)\s*$")
+_DONE = pattern(r"\s*<!-- done:.*?-->")
+_LINE = pattern(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_COMMENT = pattern(r"^[ \t]*<!--.*?-->", re.MULTILINE | re.DOTALL)
+
+
+@dataclass
+class Box:
+    text: str
+    done: bool
+    line: int
+
+
+class Checklist:
+    """`headings` are the names that the section with the boxes goes by."""
+
+    def __init__(self, path: Path, headings: Sequence[str]) -> None:
+        self.path, self.headings = path, headings
+        if not path.is_file():
+            raise SaddError(f"{path} does not exist. Create it first.")
+        data = path.read_bytes()
+        self._bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        self.lines: list[str] = _LINE.findall(files.decode(data, path))
+        self._newline = "\r\n" if b"\r\n" in data else "\n"
+        self._parse()
+
+    def _parse(self) -> None:
+        text = _COMMENT.sub(lambda comment: re.sub(r"[^\r\n]", "", comment[0]), "".join(self.lines))
+        blocks = markdown.outline(text)
+        self._headings = [block for block in blocks if block.kind == "heading"]
+        fenced = {line for block in blocks if block.kind == "fence" for line in range(block.start, block.end)}
+        self._visible = {number: line for number, line in enumerate(_LINE.findall(text)) if number not in fenced}
+
+    def save(self) -> None:
+        files.write(self.path.resolve(), self._bom + "".join(self.lines).encode())
+
+    def sections(self, names: Sequence[str]) -> list[range]:
+        found = []
+        for index, heading in enumerate(self._headings):
+            if markdown.is_titled(heading.text, names):
+                ends = (later.start for later in self._headings[index + 1 :] if later.level <= heading.level)
+                found.append(range(heading.end, next(ends, len(self.lines))))
+        return found
+
+    @property
+    def boxes(self) -> list[Box]:
+        sections = self.sections(self.headings)
+        if not sections:
+            raise SaddError(f"{self.path} has no '## {self.headings[0]}' heading. Put it back above the boxes.")
+        numbers = sorted({number for section in sections for number in section if number in self._visible})
+        matches = ((number, _BOX.match(self.lines[number])) for number in numbers if self._visible[number].strip())
+        return [Box(_DONE.sub("", box["text"]), bool(box["mark"].strip()), number) for number, box in matches if box]
+
+    @property
+    def open(self) -> list[Box]:
+        return [box for box in self.boxes if not box.done]
+
+    def find(self, item: str) -> Box:
+        """The one box that reads `item`; failing that, whose label before a colon is `item`, or that contains it."""
+        wanted, boxes = _folded(item), self.boxes
+        texts = [(_folded(box.text), box) for box in boxes] if wanted else []
+        matches = (
+            [box for text, box in texts if text == wanted]
+            or [box for text, box in texts if text.partition(":")[0] in (wanted, f"step {wanted}")]
+            or [box for text, box in texts if wanted in text]
+        )
+        if len(matches) == 1:
+            return matches[0]
+        problem = f"matches {len(matches)} boxes" if matches else "matches no box"
+        candidates = "".join(f"\n  line {box.line + 1}: {box.text}" for box in (matches or boxes)[:50])
+        raise SaddError(f"'{item}' {problem} in {self.path}. Candidates:{candidates or ' none'}")
+
+    def tick(self, box: Box, when: str, reason: str = "") -> None:
+        if not box.done:
+            line = self.lines[box.line]
+            body = line.rstrip("\r\n")
+            ticked = re.sub(r"\[[ 　]?\]", "[x]", body, count=1)
+            note = f" ({one_line(reason)})" if reason else ""
+            self.lines[box.line] = f"{ticked}{note} <!-- done: {when} -->{line[len(body) :]}"
+
+    def reopen(self, box: Box) -> None:
+        if box.done:
+            self.lines[box.line] = _DONE.sub("", re.sub(r"\[[xX✓✔]\]", "[ ]", self.lines[box.line], count=1))
+
+    def add(self, items: Sequence[str]) -> None:
+        """Add a box for each item that has no open one yet."""
+        known = {_folded(box.text) for box in self.open}
+        if not all(map(str.strip, items)):
+            raise SaddError("An item cannot be empty.")
+        fresh = {_folded(item): one_line(item) for item in items if _folded(item) not in known}
+        self.append(self.headings, [f"- [ ] {item}" for item in fresh.values()])
+
+    def append(self, names: Sequence[str], lines: Sequence[str]) -> None:
+        """Add lines at the end of a section, which is made under its first name if it is missing."""
+        if not lines:
+            return
+        if sections := self.sections(names):
+            at = sections[-1].stop
+            while at > sections[-1].start and not self.lines[at - 1].strip():
+                at -= 1
+        else:
+            at, lines = len(self.lines), ["", f"## {names[0]}", *lines]
+        if at and not self.lines[at - 1].endswith(("\n", "\r")):
+            self.lines[at - 1] += self._newline
+        self.lines[at:at] = [line + self._newline for line in lines]
+        self._parse()
+
+    def restamp(self, expression: str, value: str) -> None:
+        """Replace what follows group 1 in the first match of `expression`."""
+        for number, line in self._visible.items():
+            if re.match(expression, line):
+                self.lines[number] = re.sub(expression, lambda match: match[1] + value, self.lines[number], count=1)
+                return
+
+
+@contextmanager
+def editing(path: Path, headings: Sequence[str]) -> Iterator[Checklist]:
+    """Locked and all-or-nothing: an error inside the block leaves the file as it was."""
+    with lock(path):
+        checklist = Checklist(path, headings)
+        yield checklist
+        checklist.save()
+
+
+def create(path: Path, text: str) -> None:
+    with lock(path):
+        if path.exists():
+            raise SaddError(f"{path} already exists, and may hold your notes. Add to it, or finish it first.")
+        files.write(path, text)
+
+
+def _folded(text: str) -> str:
+    return one_line(unicodedata.normalize("NFKC", text).replace("`", "")).casefold()

@@ -1,0 +1,129 @@
+"""The project's root, sadd's visible folder in it, and the private folder that holds its journals and snapshots."""
+
+import os
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from sadd import files
+from sadd.errors import SaddError
+from sadd.files import numbered, slug
+from sadd.git import git_folders, is_repository
+
+RUNS = ".ai-pir-runs"
+_ID = "project-id"
+_HANDOFF = "handoff.md"
+# Git, Prettier and markdownlint each read these, and then pass over the folder. The user's own files are never edited.
+_IGNORE_FILES = {
+    ".gitignore": "*\n",
+    ".prettierrc": '{ "requirePragma": true }\n',
+    ".markdownlint.json": '{ "default": false }\n',
+}
+# What stays in the runs folder at all times.
+FIXTURES = frozenset({_ID, "inbox", *_IGNORE_FILES})
+
+
+def find_root(start: Path) -> Path:
+    folders = [start.resolve(), *start.resolve().parents]
+    repository = next(filter(is_repository, folders), None)
+    return repository or next((folder for folder in folders if (folder / RUNS).is_dir()), folders[0])
+
+
+def runs_folder(root: Path) -> Path:
+    """The folder, made if need be. If something like `git clean` has swept it away, the handoff comes back too."""
+    folder = root / RUNS
+    if folder.is_symlink():
+        raise SaddError(f"{folder} is a symbolic link, and sadd keeps its reports inside the project. Remove the link.")
+    if not folder.exists() and (copy := private_folder(root) / "handoff.copy").exists():
+        files.write(folder / _HANDOFF, copy.read_bytes())
+    for name, text in _IGNORE_FILES.items():
+        if not (folder / name).exists():
+            files.write(folder / name, text)
+    return folder
+
+
+def handoff_path(root: Path) -> Path:
+    return root / RUNS / _HANDOFF
+
+
+def back_up_handoff(root: Path) -> None:
+    path, copy = handoff_path(root), make_private_folder(root) / "handoff.copy"
+    if path.is_file() and not path.is_symlink():
+        with suppress(PermissionError):  # Whatever needs to read it says so.
+            files.copy_if_changed(path, copy)
+    elif path.parent.exists():
+        copy.unlink(missing_ok=True)
+
+
+def run_name(task: str) -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{slug(task)}"
+
+
+def new_run_folder(root: Path, task: str) -> Path:
+    names = (name for name in numbered(run_name(task)) if not (private_folder(root) / "runs" / name).exists())
+    while True:
+        folder = runs_folder(root) / next(names)
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        return folder
+
+
+def private_folder(root: Path) -> Path:
+    """In the repository's common git folder, one for each worktree. With no repository, in the user's state folder."""
+    if not is_repository(root):
+        return _state_folder(root)
+    own, common = git_folders(root)
+    folder = common / "sadd" / ("main" if own == common else f"worktree-{own.name}")
+    if not folder.exists() and (root / RUNS / _ID).exists() and (earlier := _state_folder(root)).exists():
+        # The project became a repository after its first run, which may still be going.
+        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        folder.unlink(missing_ok=True)
+        folder.symlink_to(earlier)
+    return folder.resolve()
+
+
+def make_private_folder(root: Path) -> Path:
+    folder = private_folder(root)
+    if not folder.exists():
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+    if not is_repository(root) and (_id_in(root), _owner(folder)) != (folder.name, _identity(root)):
+        files.write(folder / "owner", _identity(root))
+        files.write(runs_folder(root) / _ID, folder.name + "\n")
+    return folder
+
+
+def lock(root: Path) -> FileLock:
+    """Held while a run is started, resumed, moved or deleted."""
+    return FileLock(make_private_folder(root) / "project.lock")
+
+
+def _state_folder(root: Path) -> Path:
+    """The id in the runs folder follows a project that moves. A copy has the same id, and must not share the runs."""
+    projects = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "sadd" / "projects"
+    if (name := _id_in(root)) and (owner := _owner(projects / name)):
+        last_seen = Path(os.fsdecode(owner.partition(b" ")[2]))
+        if last_seen == root or _id_in(last_seen) != name:
+            return projects / name
+    known = (folder for folder in projects.glob("*") if _owner(folder) == _identity(root))
+    fresh = (projects / name for name in numbered(f"{slug(root.name)}-{zlib.crc32(_identity(root)):08x}"))
+    return next(known, None) or next(folder for folder in fresh if not _owner(folder))
+
+
+def _id_in(root: Path) -> str:
+    path = root / RUNS / _ID
+    return Path(path.read_text(errors="replace").strip()).name if path.is_file() else ""
+
+
+def _identity(root: Path) -> bytes:
+    """The inode tells a project from a new one at the same path."""
+    return b"%d %b" % (root.stat().st_ino, os.fsencode(root))
+
+
+def _owner(folder: Path) -> bytes:
+    return (folder / "owner").read_bytes() if (folder / "owner").is_file() else b""

@@ -1,0 +1,70 @@
+"""Putting files back as a snapshot had them."""
+
+import os
+import stat
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sadd import files
+from sadd.files import lineage, on_disk
+from sadd.snapshots.changes import Change
+from sadd.snapshots.objects import FINGERPRINT
+from sadd.snapshots.store import Snapshot, Store
+
+
+def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[str]:
+    """Give each path its `old` side, and return those that could not take it. Snapshot the tree first."""
+    blocked = []
+    kept = [change for change in changes if change.old]
+    # Read first, so that a damaged store stops this before any file is touched.
+    contents = store.objects.contents([change.old for change in kept])
+    for change in changes:
+        path = on_disk(store.root, change.path)
+        if not change.old and not files.is_behind_link(path):
+            path.unlink(missing_ok=True)
+            _remove_empty_parents(path, store.root)
+
+    for change, content in zip(kept, contents, strict=True):
+        path = on_disk(store.root, change.path)
+        if content.startswith(FINGERPRINT) or not _make_room(path):
+            blocked.append(change.path)
+            continue
+        for folder in reversed(list(lineage(change.path))[1:]):
+            _make_folder(on_disk(store.root, folder), _mode(before, folder, executable=True))
+        if change.old.startswith("120000"):
+            path.unlink(missing_ok=True)
+            path.symlink_to(os.fsdecode(content))
+        else:
+            files.write(path, content, _mode(before, change.path, executable=change.old.startswith("100755")))
+    return blocked
+
+
+def _mode(snapshot: Snapshot, path: str, *, executable: bool) -> int:
+    return snapshot.modes.get(path, files.usual_mode(snapshot.umask, executable=executable))
+
+
+def _make_folder(path: Path, mode: int) -> None:
+    if not path.is_dir():
+        path.mkdir()
+        path.chmod(mode | stat.S_IRWXU)  # Its files have yet to be written.
+
+
+def _make_room(path: Path) -> bool:
+    """Whether a file can be put there. Only empty folders give way."""
+    if files.is_behind_link(path) or any(map(os.path.isfile, path.parents)):
+        return False
+    try:
+        for folder, _, _ in () if path.is_symlink() else os.walk(path, topdown=False):
+            os.rmdir(folder)
+    except OSError:
+        return False
+    return True
+
+
+def _remove_empty_parents(path: Path, root: Path) -> None:
+    with suppress(OSError):  # Raised at the first folder that still holds something.
+        for folder in path.parents:
+            if folder in (root, Path.cwd()):
+                return
+            folder.rmdir()
