@@ -1,7 +1,8 @@
 #!/bin/sh
-# The tests drive tmux and Chromium. Where we may install them, we do; elsewhere those tests say that they were skipped.
+# The tests drive tmux, Chromium, go and cargo. Where we may install them, we do; elsewhere those tests say that they
+# were skipped.
 missing=
-for pair in make:make tmux:tmux ps:procps chromium:chromium; do
+for pair in make:make tmux:tmux ps:procps chromium:chromium go:golang-go cargo:cargo; do
     command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 [ -z "$missing" ] && exit 0
