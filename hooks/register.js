@@ -17,6 +17,10 @@ const PROBE = 'sadd only wants to know whether this agent may be launched.'
  * One that awaits adoption has an empty order, and keeps its `result` if it finishes meanwhile.
  * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object }>} */
 const agents = new Map()
+/** The checks under way, by their description. `verdict` is the host's on the plain command.
+ * @typedef {{ order: Order, cut: AbortController, verdict?: Order, line?: string, ran?: object }} Check
+ * @type {Map<string, Check>} */
+const checks = new Map()
 let isInteractive = true
 /** @type {any} */
 let board
@@ -148,19 +152,37 @@ async function refusal($, input) {
   return [deny, text].find(said => said?.includes('permission rule'))
 }
 
-/** Bash's own timeout would move the command to the background and look like success, so ours comes first.
+/** The user's rules, hooks and dialog decide on the plain command. Our tool.run hook then runs it in its own shell.
  * @param {Host} $ @param {Order} order @param {Engine} engine */
 async function check($, order, engine) {
-  const command = (await $.session.cwd()) === order.cwd ? order.command : order.fromElsewhere
+  const isAllowed = async (/** @type {string} */ command) =>
+    (await $.tool.check({ tool: 'Bash', input: { command } })).decision === 'allow'
+  const isWidened = order.instead && !(await isAllowed(order.command)) && (await isAllowed(order.instead))
   const cut = new AbortController()
-  const timer = $.clock.after(order.timeoutMs, () => cut.abort())
-  const input = { command, timeout: order.timeoutMs + 5000, description: 'sadd check' }
+  const description = `sadd check ${order.ticket}`
+  checks.set(description, { order, cut })
+  const input = { command: isWidened ? order.instead : order.command, description }
   const running = $.agent.call({ tool: 'Bash', input }, { signal: cut.signal })
   engine.underWay.set(order.id, () => (cut.abort(), running))
-  const ran = await running.finally(() => timer.cancel())
+  const { deny, text } = await running
+  const { ran } = checks.get(description) ?? {}
+  checks.delete(description)
+  return ran ?? { deny: deny ?? text }
+}
+
+/** Bash's own timeout would move the command to the background and look like success, so ours comes first.
+ * @param {Host} $ @param {Check} check @param {Order} allowed */
+async function runAllowed($, check, { command, description }) {
+  const { order, cut } = check
+  const late = new AbortController()
+  const timer = $.clock.after(order.timeoutMs, () => late.abort())
+  cut.signal.addEventListener('abort', () => late.abort())
+  check.line = `${order.opening}'${command.replaceAll("'", `'\\''`)}'${order.closing}`
+  const input = { command: check.line, description, timeout: order.timeoutMs + 5000 }
+  const ran = await $.agent.call({ tool: 'Bash', input }, { signal: late.signal }).finally(() => timer.cancel())
   const background = /** @type {Order | undefined} */ (ran.result)?.backgroundTaskId
   if (background) await $.tool.call({ tool: 'TaskStop', task_id: background })
-  return { ...ran, timedOut: cut.signal.aborted }
+  check.ran = { ...ran, timedOut: late.signal.aborted }
 }
 
 /** In a terminal the command returns at once. Under `claude -p`, returning would end the process.
@@ -222,12 +244,27 @@ export function register(on) {
     const isProbe = next.origin.plugin === 'sadd' && e.tool_use_id && /** @type {Order} */ (e.input).prompt === PROBE
     return isProbe && verdict.decision === 'ask' ? { decision: 'allow' } : verdict
   })
+  // The shell line around an allowed check needs no second yes. A deny stands, and so does any ask that is new.
+  on('tool.check', { tool: 'Bash' }, async ($, e, next) => {
+    const [verdict, { command, description }] = [await next(e), /** @type {Order} */ (e.input)]
+    const check = next.origin.plugin === 'sadd' ? checks.get(description) : undefined
+    if (check && !check.line) check.verdict = verdict
+    if (!check?.verdict || check.line !== command || verdict.decision !== 'ask') return verdict
+    const reasons = /** @type {const} */ (['rule', 'hook', 'setting', 'plugin'])
+    return reasons.some(key => verdict[key] && verdict[key] !== check.verdict?.[key]) ? verdict : { decision: 'allow' }
+  })
+  on('tool.run', { tool: 'Bash', description: /^sadd check / }, async ($, e, next) => {
+    const check = next.origin.plugin === 'sadd' ? checks.get(e.description ?? '') : undefined
+    if (!check || check.line) return next(e)
+    await runAllowed($, check, e)
+    return { result: { stdout: '', stderr: '', interrupted: false } }
+  }).catch(($, e, next) => (next.called ? next(e) : { deny: "sadd's check failed to start." }))
   on('agent.spawn', { prompt: PROBE }, () => ({ deny: PROBE }))
 
   on('agent.report', async ($, e, next) => {
     const heard = agents.get(e.agentId)?.heard
     if (!heard) return next(e)
-    heard.text = e.text
+    heard.said = [...(heard.said ?? []), { text: e.text, stop: 'report' }]
     const { warning, review } = await next(e)
     Object.assign(heard, { warning, review })
     return { consumed: 'sadd has this report' }
@@ -238,14 +275,20 @@ export function register(on) {
     return next(e)
   })
 
+  // An output limit or a SubagentStop hook makes an agent answer more than once, and the host keeps only the last.
+  on('turn.step', async function* ($, e, next) {
+    const step = yield* next(e)
+    const heard = agents.get(e.agentId ?? '')?.heard
+    if (heard) heard.said = [...(heard.said ?? []), { text: step.answer, stop: step.stopReason }]
+    return step
+  })
   on('turn.complete', async ($, e, next) => {
     const { agentId, reason, answer, durationMs: ms } = e
     const info = agents.has(agentId ?? '') ? (await $.agent.list()).find(it => it.id === agentId) : undefined
     const agent = agents.get(agentId ?? '')
     // An agent with a background shell completes twice.
     if (agent && info?.status !== 'waiting') {
-      const text = answer || agent.heard.text || ''
-      const result = { ...agent.heard, agentId, reason, ms, text, usage: info?.usage, cost: info?.cost?.usd }
+      const result = { ...agent.heard, agentId, reason, ms, answer, usage: info?.usage, cost: info?.cost?.usd }
       if (agent.order.id) await finish(agent.order, agent.engine, result)
       else agent.result = result
     }

@@ -179,13 +179,15 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(content, int):
             self._refuse(content)
             return
+        # A part marked "cut" ends at the output limit.
+        stop = "max_tokens" if any(part.pop("cut", False) for part in content) else "end_turn"
         message = {
             "id": f"msg_{next(_IDS):08}",
             "type": "message",
             "role": "assistant",
             "model": body["model"],
             "content": content,
-            "stop_reason": "tool_use" if any(part["type"] == "tool_use" for part in content) else "end_turn",
+            "stop_reason": "tool_use" if any(part["type"] == "tool_use" for part in content) else stop,
             "usage": {"input_tokens": len(raw) // 4, "output_tokens": len(json.dumps(content)) // 4},
         }
         if not body.get("stream"):

@@ -22,6 +22,7 @@ def scratch_home(tmp_path, monkeypatch):
         if name.startswith(("CLAUDE", "ANTHROPIC", "SADD", "XDG_", "RUN_DIR")):
             monkeypatch.delenv(name)
     environment = {"HOME": home, "XDG_CACHE_HOME": CACHE.parent, "SADD_PYTHON": sys.executable, **shop.GIT_ENV}
+    environment["CLAUDE_CODE_TMPDIR"] = tmp_path
     for name, value in (environment | {"SADD_CLAUDE": home / "no-claude"}).items():
         monkeypatch.setenv(name, str(value))
     return home

@@ -29,10 +29,10 @@ class Play:
         while action := next((it for it in self.actions if it["kind"] in ("agent", "check")), None):
             if until and any(it["ticket"].startswith(until) for it in self.actions):
                 break
-            self.submit(action["ticket"], self._perform(action))
+            self.submit(action["ticket"], self.perform(action))
         return self
 
-    def _perform(self, action):
+    def perform(self, action):
         if action["kind"] == "check":
             self.commands.append(action["command"])
             return self.check_results.pop(0) if self.check_results else run_check(action["command"], action["cwd"])

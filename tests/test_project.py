@@ -9,7 +9,7 @@ from sadd import config, plugin
 from stage import shop
 
 BASICS = ["errors", "patterns", "plugin", "text", "markdown", "templates", "files", "globs", "git", "host", "project"]
-LAYERS = [*BASICS, "snapshots", "notes", "replies", "roles", "rules", "config", "flags"]
+LAYERS = [*BASICS, "snapshots", "notes", "results", "replies", "roles", "rules", "config", "flags"]
 LAYERS += ["engine", "workflows", "migrations", "runs", "drivers", "setup", "cli"]
 PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
 

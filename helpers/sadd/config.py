@@ -30,6 +30,7 @@ class Config(Struct, kw_only=True):
     max_retries: Annotated[int, Meta(ge=0, le=20)] = 3
     budget_usd: Annotated[float, Meta(ge=0)] | None = None
     language: str | None = None
+    prove_tests: bool = True
     # Folders in the project. Empty where nothing is to be written there.
     reports_dir: str = ".specs/reports"
     plans_dir: str = "docs/plans"
@@ -38,6 +39,8 @@ class Config(Struct, kw_only=True):
 class Settings(Config, kw_only=True):
     """The configuration with the files beside it and the run's flags. The journal keeps it from the roles."""
 
+    # The checks that came from a file, and not from a flag.
+    configured_checks: list[str] = []
     rules: dict[str, str] = {}
     remits: dict[str, str] = {}
     model: Model | None = None
@@ -62,7 +65,7 @@ def project_folder(root: Path) -> Path:
     return root / ".sadd"
 
 
-def load(root: Path, cwd: Path) -> Settings:
+def load(root: Path) -> Settings:
     values: dict[str, Any] = {}
     rules: dict[str, str] = {}
     remits: dict[str, str] = {}
@@ -77,10 +80,7 @@ def load(root: Path, cwd: Path) -> Settings:
                 raise SaddError(f"{folder / 'rules' / role}.md: {unknown('role', role, roles.NAMES)}")
             rules[role] = f"{rules.get(role, '')}\n\n{text}".strip()
         remits |= _texts(folder / "reviewers", LARGEST_REVIEWER, boundary)
-    if cwd != root and values.get("checks"):
-        # The host runs commands where the user started, and configured ones are written for the root.
-        values["checks"] = [f"cd {os.path.relpath(root, cwd)} && {command}" for command in values["checks"]]
-    return Settings(**values, rules=rules, remits=remits)
+    return Settings(**values, configured_checks=values.get("checks") or [], rules=rules, remits=remits)
 
 
 def parse(text: str, source: Path) -> dict[str, Any]:
@@ -100,6 +100,9 @@ def parse(text: str, source: Path) -> dict[str, Any]:
             data["checks"] = [] if data["checks"].lower() == "none" else [data["checks"]]
         if isinstance(data.get("reviewers"), str):
             data["reviewers"] = names(data["reviewers"])
+        if isinstance(data.get("prove_tests"), str):
+            words = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+            data["prove_tests"] = words.get(data["prove_tests"].lower(), data["prove_tests"])
         if isinstance(data.get("budget_usd"), str):
             data["budget_usd"] = parse_budget(data["budget_usd"])
         for key in data.keys() & {"reports_dir", "plans_dir"}:

@@ -1,6 +1,7 @@
 """Calling git: argument lists, NUL-separated names, and nothing that writes to the user's repository."""
 
 import os
+import re
 import subprocess
 import zlib
 from collections.abc import Collection, Iterable, Mapping
@@ -94,8 +95,9 @@ class GitState(Struct, frozen=True, omit_defaults=True):
 
     head: str = ""
     index: str = ""
-    # The stashes made on this worktree's branch. None where they cannot be told from another worktree's.
+    # The stashes that were made in this worktree. Format 1 has None here, and only the newest of all in `stash`.
     stashes: tuple[str, ...] | None = None
+    stash: str = ""
     has_siblings: bool = False
 
     def moved_since(self, before: "GitState") -> list[str]:
@@ -108,9 +110,11 @@ class GitState(Struct, frozen=True, omit_defaults=True):
 
     def _stash_moved_since(self, before: "GitState") -> bool:
         if self.stashes is None or before.stashes is None:
-            return False
+            return self.stash != before.stash
         # All worktrees share one stash, so another may have popped an entry that was made here.
-        return not set(self.stashes) <= set(before.stashes) if self.has_siblings else self.stashes != before.stashes
+        if self.has_siblings or before.has_siblings:
+            return not set(self.stashes) <= set(before.stashes)
+        return self.stashes != before.stashes
 
 
 def git_state(root: Path) -> GitState:
@@ -120,16 +124,27 @@ def git_state(root: Path) -> GitState:
     branch = git("symbolic-ref", "--quiet", "--short", "HEAD", allow=[1]).decode(errors="replace").strip()
     found = git("cat-file", "--batch-check=%(objectname)", stdin=b"HEAD\nrefs/stash\n").decode().splitlines()
     commit, stash = ("" if line.endswith("missing") else line[:12] for line in found)
-    has_siblings = any(git_folders(root)[1].glob("worktrees/*"))
-    listed = git("log", "--walk-reflogs", "--no-show-signature", "--format=%H %s", "refs/stash", "--") if stash else b""
-    stashes = tuple(
-        line[:12]
-        for line in listed.decode(errors="replace").splitlines()
-        if not has_siblings or line[line.find(" ") :].startswith((f" WIP on {branch}: ", f" On {branch}: "))
-    )
     return GitState(
         f"{branch or 'detached'}@{commit or 'no commit'}",
         f"{zlib.crc32(git('ls-files', '-z', '--stage')):08x}",
-        None if has_siblings and not branch else stashes,
-        has_siblings,
+        _own_stashes(git, branch) if stash else (),
+        stash,
+        has_siblings=any(git_folders(root)[1].glob("worktrees/*")),
+    )
+
+
+def _own_stashes(git: Git, branch: str) -> tuple[str, ...]:
+    """A stash names its branch. One made with none is known by the reset that it left in this worktree's reflog."""
+
+    def entries(ref: str) -> list[list[str]]:
+        listed = git("log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H,%P %gd %gs", ref, "--")
+        return [re.split(r" \S*@\{|\} ", line, maxsplit=2) for line in listed.decode(errors="replace").splitlines()]
+
+    reflog = [] if branch else entries("HEAD")
+    resets = [(ids.split(",")[0], int(time)) for ids, time, said in reflog if said == "reset: moving to HEAD"]
+    return tuple(
+        ids[:12]
+        for ids, time, said in entries("refs/stash")
+        if said.removeprefix("WIP ").startswith((f"on {branch or '(no branch)'}: ", f"On {branch or '(no branch)'}: "))
+        and (branch or any(f",{head}" in ids and 0 <= reset - int(time) <= 5 for head, reset in resets))
     )

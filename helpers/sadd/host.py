@@ -19,6 +19,16 @@ def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
+def temp_folder() -> Path:
+    """The one place outside the project where a command in the host's sandbox may write."""
+    folder = Path(os.environ.get("CLAUDE_CODE_TMPDIR") or "/tmp", f"claude-{os.getuid()}")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.is_symlink() or folder.stat().st_uid != os.getuid():
+        raise SaddError(f"{folder} belongs to someone else. Set CLAUDE_CODE_TMPDIR to a folder of your own.")
+    (folder / "sadd").mkdir(mode=0o700, exist_ok=True)
+    return folder.resolve() / "sadd"
+
+
 def sanitize(path: Path) -> str:
     """The host works on JavaScript strings, so an emoji counts as two characters."""
     real = os.path.realpath(path).encode("utf-16-le", "surrogatepass")

@@ -16,11 +16,10 @@ from sadd.git import git_folders, is_repository
 RUNS = ".ai-pir-runs"
 _ID = "project-id"
 _HANDOFF = "handoff.md"
-# Git, Prettier and markdownlint each read these, and then pass over the folder. The user's own files are never edited.
+# Git and Prettier read these, and then pass over the folder. The user's own files are never edited.
 _IGNORE_FILES = {
     ".gitignore": "*\n",
-    ".prettierrc": '{ "requirePragma": true }\n',
-    ".markdownlint.json": '{ "default": false }\n',
+    ".prettierrc.yaml": "requirePragma: true\n",
 }
 # What stays in the runs folder at all times.
 FIXTURES = frozenset({_ID, "inbox", *_IGNORE_FILES})
@@ -78,13 +77,24 @@ def private_folder(root: Path) -> Path:
     if not is_repository(root):
         return _state_folder(root)
     own, common = git_folders(root)
-    folder = common / "sadd" / ("main" if own == common else f"worktree-{own.name}")
-    if not folder.exists() and (root / RUNS / _ID).exists() and (earlier := _state_folder(root)).exists():
+    if not (own / "HEAD").exists():
+        raise SaddError(f"The git folder of {root} is not at {own}. If it has moved, run `git worktree repair`.")
+    folder = common / "sadd" / ("main" if own == common else _worktree_name(own))
+    if not folder.exists() and (earlier := _state_folder(root)).exists():
         # The project became a repository after its first run, which may still be going.
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.unlink(missing_ok=True)
         folder.symlink_to(earlier)
     return folder.resolve()
+
+
+def _worktree_name(git_folder: Path) -> str:
+    """Git reuses a removed worktree's name, and the next one must not take over its runs."""
+    path = git_folder / "sadd-id"
+    if not path.is_symlink():
+        with suppress(FileExistsError):
+            path.symlink_to(f"worktree-{git_folder.name}-{os.urandom(3).hex()}")
+    return path.readlink().name
 
 
 def make_private_folder(root: Path) -> Path:

@@ -67,17 +67,24 @@ unreviewed:
 
 not-run:
   context: |
-    These checks were not run, so they show nothing either way:
+    These checks show nothing either way:
 
-    {% for command, result in checks.items() %}
-    {% if result.status == "denied" %}
-    - {{ command | code }} was denied. It needs the allow rule {{ ("Bash(" ~ command ~ ")") | code }}. {{ result.output | inline(300) }}
+    {% for command, found in checks.items() %}
+    {% set result, shown = found.result, command | line(300) | code %}
+    {% if found.standing == "denied" %}
+    - {{ shown }} was denied. It needs the allow rule {{ ("Bash(" ~ command ~ ")") | line(300) | code }}. {{ result.output | inline(300) }}
+    {% elif found.standing == "timed out" and result.limit %}
+    - {{ shown }} was cut short by {{ result.limit }}.
+    {% elif found.standing == "timed out" %}
+    - {{ shown }} timed out after {{ "%g" % run.settings.check_timeout }} seconds (`check_timeout`).
+    {% elif found.standing == "could not run" %}
+    - {{ shown }} could not run: {{ (result.results.missing or found.comparison.doubt or result.output) | inline(300) }}
     {% else %}
-    - {{ command | code }} timed out after {{ "%g" % run.settings.check_timeout }} seconds (`check_timeout`).
+    - {{ shown }} failed before the work and still fails, so a new failure could be hiding in it. {{ found.comparison.doubt | inline(300) }}
     {% endif %}
     {% endfor %}
   question: How should the run go on?
-  options: {retry: Retry, unverified: Go on unverified, stop: Stop}
+  options: {retry: Retry, unverified: Go on unverified, fix: Send the work back, stop: Stop}
   resume: retry
 
 git-moved:
@@ -112,6 +119,19 @@ confirm:
   decline: stop
   text: change
 
+scope:
+  context: |
+    ## The plan leaves out part of the task
+
+    {% for cut in cuts %}
+    - {{ cut | inline }}
+    {% endfor %}
+  question: Go on without it? You can type what to change.
+  options: {go: Leave it out, whole: Plan the whole task, stop: Stop}
+  agree: go
+  decline: whole
+  text: whole
+
 question:
   context: |
     **Step {{ step.number }}, {{ step.plan.name | inline }}, needs an answer:**
@@ -143,7 +163,8 @@ escalation:
     Steps that depend on it: {{ dependants | join(", ") }}
     {% endif %}
   question: Step {{ step.number }} has not passed. What now? Anything you type is guidance.
-  options: {guidance: Provide guidance, modify: Modify requirements, skip: Skip step, abort: Abort}
+  options:
+    {recheck: Run the checks again, guidance: Provide guidance, modify: Modify requirements, skip: Skip step, abort: Abort}
   text: guidance
 
 remedy:
@@ -157,6 +178,10 @@ remedy:
     {% for step in proposal.steps %}
     {{ first + loop.index0 }}. **{{ step.name | inline }}**: {{ step.description | inline(300) }}
     {% endfor %}
+    {% if proposal.left_out %}
+
+    It leaves out part of the task: {{ proposal.left_out | map("inline") | join("; ") }}
+    {% endif %}
   question: Go on with these steps? You can type what to change.
   options: {go: Go, change: Change the remedy, abort: Abort}
   agree: go
@@ -177,6 +202,9 @@ integration:
 
     {% for item, evidence in result.unmet %}
     - {{ item.id }}: {{ evidence | inline }}
+    {% endfor %}
+    {% for issue in result.issues if issue.priority == "High" %}
+    - High: {{ issue.description | inline }}
     {% endfor %}
 
     Report: {{ result.report | code }}

@@ -49,17 +49,24 @@ unreviewed:
 
 not-run:
   context: |
-    次のチェックは実行できなかったため、成否は不明です。
+    次のチェックは、成否を判断できません。
 
-    {% for command, result in checks.items() %}
-    {% if result.status == "denied" %}
-    - {{ command | code }} は拒否されました。許可ルール {{ ("Bash(" ~ command ~ ")") | code }} が必要です。{{ result.output | inline(300) }}
+    {% for command, found in checks.items() %}
+    {% set result, shown = found.result, command | line(300) | code %}
+    {% if found.standing == "denied" %}
+    - {{ shown }} は拒否されました。許可ルール {{ ("Bash(" ~ command ~ ")") | line(300) | code }} が必要です。{{ result.output | inline(300) }}
+    {% elif found.standing == "timed out" and result.limit %}
+    - {{ shown }} は Claude Code 側で打ち切られました: {{ result.limit }}
+    {% elif found.standing == "timed out" %}
+    - {{ shown }} は {{ "%g" % run.settings.check_timeout }} 秒でタイムアウトしました（`check_timeout`）。
+    {% elif found.standing == "could not run" %}
+    - {{ shown }} を実行できませんでした: {{ (result.results.missing or found.comparison.doubt or result.output) | inline(300) }}
     {% else %}
-    - {{ command | code }} は {{ "%g" % run.settings.check_timeout }} 秒でタイムアウトしました（`check_timeout`）。
+    - {{ shown }} は作業前から失敗しており、新しい失敗が隠れている可能性があります。{{ found.comparison.doubt | inline(300) }}
     {% endif %}
     {% endfor %}
   question: どう進めますか？
-  options: {retry: 再試行する, unverified: 未検証のまま進める, stop: 停止する}
+  options: {retry: 再試行する, unverified: 未検証のまま進める, fix: 実装に差し戻す, stop: 停止する}
 
 git-moved:
   context: |
@@ -87,6 +94,16 @@ phantom:
 confirm:
   question: このステップで進めますか？ 変更したい点も入力できます。
   options: {go: 進める, change: 計画を変更する, stop: 停止する}
+
+scope:
+  context: |
+    ## 計画がタスクの一部を対象外にしています
+
+    {% for cut in cuts %}
+    - {{ cut | inline }}
+    {% endfor %}
+  question: 対象外のまま進めますか？ 変更したい点を入力することもできます。
+  options: {go: 対象外のまま進める, whole: タスク全体を計画し直す, stop: 停止する}
 
 question:
   context: |
@@ -116,7 +133,7 @@ escalation:
     依存しているステップ: {{ dependants | join(", ") }}
     {% endif %}
   question: ステップ {{ step.number }} が合格しません。どうしますか？ 入力した内容は助言として渡します。
-  options: {guidance: 助言を与える, modify: 要件を変更する, skip: ステップを飛ばす, abort: 中止する}
+  options: {recheck: チェックを再実行する, guidance: 助言を与える, modify: 要件を変更する, skip: ステップを飛ばす, abort: 中止する}
 
 remedy:
   context: |
@@ -129,6 +146,10 @@ remedy:
     {% for step in proposal.steps %}
     {{ first + loop.index0 }}. **{{ step.name | inline }}**: {{ step.description | inline(300) }}
     {% endfor %}
+    {% if proposal.left_out %}
+
+    タスクのうち対象外になる部分: {{ proposal.left_out | map("inline") | join("; ") }}
+    {% endif %}
   question: このステップで続けますか？ 変更したい点も入力できます。
   options: {go: 進める, change: 対処を変更する, abort: 中止する}
 
@@ -146,6 +167,9 @@ integration:
 
     {% for item, evidence in result.unmet %}
     - {{ item.id }}: {{ evidence | inline }}
+    {% endfor %}
+    {% for issue in result.issues if issue.priority == "High" %}
+    - High: {{ issue.description | inline }}
     {% endfor %}
 
     レポート: {{ result.report | code }}

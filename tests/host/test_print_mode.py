@@ -256,13 +256,6 @@ def test_reports_that_the_host_cannot_review_need_one_decision(stage):
     assert host.print("/sadd:resume Yes, for the rest of this run", "--permission-mode", "auto").returncode == 0
 
 
-def test_configured_checks_run_at_the_root_from_a_subfolder(stage, repo):
-    shop.write(repo, {".sadd/config.yaml": "checks: [ls cart.py]", "sub/keep": ""})
-    host, _ = stage(ONE, project=repo / "sub")
-    host.print(GO, "--add-dir", str(repo))
-    assert sadd_json("report")["measured"]["checks"][0]["standing"] == "passed"
-
-
 def test_the_user_s_own_skill_of_the_same_name_is_not_taken_over(stage, repo):
     shop.write(repo, {".claude/skills/brainstorm/SKILL.md": "---\ndescription: Mine\n---\nMy own way to think."})
     turns = [[call("Skill", skill="brainstorm")], say("Done.")]

@@ -110,18 +110,19 @@ def test_a_red_check_fails_whatever_the_tester_says(repo):
 
 
 def test_a_check_that_was_red_before_is_excused_but_a_new_test_is_not(repo):
-    assert pir2({"planner": replies.blueprint(commands="`false`")}).status == "passed"
+    assert pir2({"planner": replies.blueprint(commands="`echo old complaint; false`")}).status == "passed"
     failing = Act(replies.implementation(["test_new.py"]), {"test_new.py": "raise SystemExit(1)"})
     plan = replies.blueprint(commands="`python3 -m unittest test_new`")
-    run = pir2({"planner": plan, "implementer": failing}, until="test/tester")
+    run = pir2({"planner": plan, "implementer": failing}, until="implement/implementer-2")
     assert "newly red" in run.actions[0]["prompt"]
 
 
 def test_what_the_tester_changes_is_checked_again_and_listed_as_not_reviewed(repo):
     shop.write(repo, {"golden": "old"})
-    plan = replies.blueprint(commands="`test ! -e step1.py || grep -q new golden`")
+    plan = replies.blueprint(commands="`cat golden`")
     run = pir2({"planner": plan, "tester": Act(replies.tested(), {"golden": "new"})})
     assert run.status == "passed" and "not reviewed: `golden`" in run.summary
+    assert [check.result.output for check in run.state.run.ledger.checks] == ["old", "old", "new"]
 
 
 @pytest.mark.parametrize(("answer", "commands"), [("yes", ["echo more"]), ("no", [])])
@@ -131,9 +132,9 @@ def test_a_wider_test_scope_needs_approval(repo, answer, commands):
     assert run.answer(answer).commands == commands and run.status == "passed"
 
 
-def test_a_failing_check_always_gets_the_tester(repo):
-    run = pir2({"planner": replies.blueprint(flags="none", commands="`false`")}, "--skip-tester Add it")
-    assert "tester" in run.roles
+def test_a_red_check_costs_no_review(repo):
+    run = pir2({"planner": replies.blueprint(commands="`! grep -s 'VERSION = 1' step1.py`")})
+    assert run.status == "passed" and run.roles[3:6] == ["implementer", "implementer", "reviewer"]
 
 
 def test_a_failing_extension_is_not_called_newly_red(repo):

@@ -63,12 +63,23 @@ def test_re_exploration_ends_after_five_rounds(repo):
     assert "PLAN_STRATEGY_CHANGED=false" in run.cast.prompts("planner")[-1]
 
 
-@pytest.mark.parametrize(("answer", "plans"), [("Approve", 1), ("Refuse and follow the pattern", 2)])
-def test_the_deviation_gate_opens_once(repo, answer, plans):
-    run = pir2({"planner": DEVIATES})
-    assert "4 of 4" in run.question["question"]
-    assert run.answer(answer).status == "passed" and run.roles.count("planner") == plans
-    assert f"Choice: {answer}" in run.file("user-decisions.md")
+def test_every_departure_that_is_not_approved_reaches_its_gate(repo):
+    other = DEVIATES.replace("a class", "SQLite")
+    choosing = other + "\n### USER_DECISION_REQUIRED\n(A) A table\n(B) A service\nRecommendation: A"
+    run = pir2({"planner": [DEVIATES, DEVIATES, choosing, other]})
+    run.answer("Refuse and follow the pattern", "no", "Approve", "B")
+    assert [asked["gate"] for asked in run.asked] == ["deviation"] * 3 + ["choice"] and run.status == "passed"
+    assert "SQLite" in run.asked[2]["question"] and "Choice: Approve" in run.file("user-decisions.md")
+
+
+def test_every_cut_of_the_task_reaches_its_gate(repo):
+    def leaving_out(item):
+        return replies.blueprint(f"### Out of scope\n- [not asked for] A version bump\n- {item}")
+
+    run = pir2({"planner": [leaving_out("[asked for] Expiry dates"), leaving_out("Upper-case codes")]})
+    run.answer("Plan the whole task", "Leave it out")
+    assert [asked["gate"] for asked in run.asked] == ["scope"] * 2 and "bump" not in run.asked[0]["question"]
+    assert "Agreed to leave out: Upper-case codes" in run.cast.prompts("reviewer")[0]
 
 
 @pytest.mark.parametrize(("answer", "changed"), [("(A) A table (recommended)", False), ("a", False), ("B", True)])

@@ -13,7 +13,16 @@ def read(repo):
     run = play(until="plan").state.run
 
     def chosen(gate, said):
-        answer = Gate(run, Ask(name="a", ticket="a", gate=gate, values={"step": {"number": 1}})).read(said)
+        answer = Gate(
+            run,
+            Ask(
+                name="a",
+                ticket="a",
+                gate=gate,
+                values={"step": {"number": 1}},
+                without=["recheck"] * (gate == "escalation"),
+            ),
+        ).read(said)
         return answer.choice, answer.text
 
     return chosen

@@ -82,10 +82,10 @@ def test_notes_in_the_plan_record_outlive_its_update_and_an_undo(repo):
     assert "MY NOTE" in record.read_text() and "Status: passed" in record.read_text()
 
 
-def test_an_edit_at_the_refactor_gate_is_listed_as_not_reviewed(repo):
+def test_an_edit_at_the_refactor_gate_is_reviewed(repo):
     run = pir2({"refactor-advisor": "PROPOSALS: 1\n### Proposals\n- [L] Tidy"})
     (repo / "step1.py").write_text("by hand")
-    assert "not reviewed: `step1.py`" in run.answer("no").summary
+    assert run.answer("no").status == "passed" and "+by hand" in run.cast.prompts("reviewer")[-1]
 
 
 def test_deleting_a_committed_cache_file_or_one_s_own_scratch_file_is_no_phantom(repo):

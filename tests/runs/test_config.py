@@ -60,7 +60,7 @@ def test_a_project_s_rule_cannot_link_to_a_private_file(repo, scratch_home):
 
 def test_an_empty_or_commented_file_sets_nothing(repo):
     shop.write(repo, {".sadd/config.yaml": "# checks: [a]\nmodels:\nbudget_usd: $2.50\n"})
-    assert config.load(repo, repo) == config.Settings(budget_usd=2.5)
+    assert config.load(repo) == config.Settings(budget_usd=2.5)
 
 
 def test_the_japanese_gates_have_the_same_options():

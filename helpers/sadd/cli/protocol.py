@@ -1,6 +1,8 @@
 """`start`, `next` and `submit`: the engine, for anything that wants to be a driver."""
 
+import shutil
 import sys
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -92,15 +94,19 @@ def submit(
     """
     session = Session.open(run_id)
     is_check = exit_code is not None or timed_out
-    text = sys.stdin.buffer.read().decode(errors="replace") if is_check else read_input("reply", LARGEST_REPLY)
+    text, log = "" if is_check else read_input("reply", LARGEST_REPLY), ""
+    if is_check:
+        scratch = click.get_current_context().with_resource(TemporaryDirectory(dir=session.private))
+        with open(log := f"{scratch}/output", "wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
 
     def result(action: Action) -> Reply | CheckResult | str:
         if isinstance(action, Check):
             if denied or timed_out:
-                return CheckResult("denied" if denied else "timed out", output=text)
+                return CheckResult("denied" if denied else "timed out", output=text, log=log)
             if exit_code is None:
                 raise SaddError(f"{ticket} is a check. Say how it ended, with --exit-code N, --denied or --timed-out.")
-            return CheckResult("failed" if exit_code else "passed", exit_code, text)
+            return CheckResult("failed" if exit_code else "passed", exit_code, log=log)
         if isinstance(action, Launch):
             return Reply(text, failure="denied" if denied else failed or "", warning=warning, usage=Usage(tokens, cost))
         return text

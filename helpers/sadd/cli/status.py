@@ -119,9 +119,7 @@ def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> N
     session = Session.open(run_id)
     run = session.read()
     with session.journal.transaction():
-        # Files that a stash holds must stay away, or git would refuse to pop it.
-        is_stashed = not run.folder.exists() and run.view.is_stashed
-        made = receipt.build(run) if is_stashed or run.own_files.are_aside else receipt.write(run)
+        made = receipt.write(run)
     page = run.folder / "receipt.html"
     if as_json:
         print_json(made)

@@ -1,12 +1,16 @@
 """Driving a run through the mod, which lends the engine the host's agents, Bash tool, dialogs and screen."""
 
+import os
+import shlex
+import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from filelock import Timeout
 
-from sadd import templates
+from sadd import host, templates
 from sadd.drivers import outcomes
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.engine import briefs
@@ -112,8 +116,17 @@ class ModDriver:
                 repair=briefs.repair(action) if author else None,
             )
         elif isinstance(action, Check):
-            elsewhere, limit = action.from_elsewhere, int(run.settings.check_timeout * 1000)
-            self.pipe.send("check", id=name, **view.describe(run, action), fromElsewhere=elsewhere, timeoutMs=limit)
+            self.pipe.send(
+                "check",
+                id=name,
+                ticket=action.ticket,
+                command=action.command,
+                instead=action.instead if action.instead != action.command else "",
+                # In a shell of its own, so that no `cd` outlasts it, and with all of its output in a file.
+                opening=f"(cd {shlex.quote(str(action.cwd))} || exit 127; {action.preamble}eval ",
+                closing=f') > {shlex.quote(str(self._log(action)))} 2>&1 < /dev/null; echo "{outcomes.EXITED} $?"',
+                timeoutMs=int(run.settings.check_timeout * 1000),
+            )
         elif not self.interactive or any(isinstance(other, Ask) for other in self.issued.values()):
             return
         elif isinstance(action, Converse):
@@ -128,6 +141,9 @@ class ModDriver:
             self.pipe.send("ask", id=name, question=gate.question, options=labels[:MOST_OPTIONS])
         self.issued[name] = action
 
+    def _log(self, check: Check) -> Path:
+        return host.temp_folder() / f"{os.getpid()}-{zlib.crc32(check.name.encode()):08x}.log"
+
     def _read_rules(self, paths: Sequence[str]) -> Mapping[str, str]:
         return dict(zip(paths, self.pipe.call("readable", paths=paths).get("decisions", ()), strict=False))
 
@@ -140,7 +156,7 @@ class ModDriver:
             if not result.failure:
                 self.authors[action.ticket] = (message["agentId"], outcomes.total_usage(message))
         elif isinstance(action, Check):
-            result = outcomes.check(message)
+            result = outcomes.check(message, self._log(action))
         elif action and "answer" in message:
             result = message["answer"]
         else:
@@ -156,7 +172,8 @@ class ModDriver:
 
     def _cancel(self, names: Sequence[str]) -> None:
         for name in names:
-            del self.issued[name]
+            if isinstance(action := self.issued.pop(name), Check):
+                self._log(action).unlink(missing_ok=True)
         if names:
             with suppress(HostGoneError):
                 self.pipe.call("cancel", ids=names)

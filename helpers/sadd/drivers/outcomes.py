@@ -1,11 +1,14 @@
 """Reading what the host says became of an agent or a Bash call."""
 
 import re
+from pathlib import Path
 
 from sadd.drivers.pipe import Message
 from sadd.engine.records import Failure, Reply, Usage
+from sadd.replies.shapes import AFTERTHOUGHT
 from sadd.rules.standing import CheckResult
 
+EXITED = "The check exited with"
 _LIMITS = ("rate_limit", "billing_error")
 _LOGINS = ("authentication_failed", "oauth_org_not_allowed", "account_on_hold", "cloud_credential_error")
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
@@ -34,7 +37,7 @@ def reply(message: Message, before: Usage | None) -> Reply:
         failure = "killed"
     else:
         failure = "limit" if error in _LIMITS else "login" if error in _LOGINS else "error"
-    text = message.get("detail") or error if failure else message["text"]
+    text = message.get("detail") or error if failure else _whole_report(message)
     return Reply(
         text,
         failure=failure,
@@ -45,17 +48,36 @@ def reply(message: Message, before: Usage | None) -> Reply:
     )
 
 
-def check(message: Message) -> CheckResult:
-    """Only a plain success is a pass: the host reports several other things without an error."""
+def _whole_report(message: Message) -> str:
+    """Each answer of the agent's, with the pieces that an output limit made joined up again."""
+    answers: list[str] = []
+    piece = ""
+    for step in message.get("said") or ():
+        piece += step["text"]
+        # The host's own report repeats the last piece, unless the agent handed it back with a tool.
+        is_repeat = step["stop"] == "report" and any(it.strip().endswith(piece.strip()) for it in answers)
+        if step["stop"] not in ("max_tokens", "tool_use", None) and piece.strip() and not is_repeat:
+            answers.append(piece)
+        piece = piece if step["stop"] in ("max_tokens", None) else ""
+    return AFTERTHOUGHT.join(dict.fromkeys(answers)) or message.get("answer") or ""
+
+
+def check(message: Message, log: Path) -> CheckResult:
+    """Only the shell's own word on the exit code counts: the host reports several other things without an error."""
     text, record = message.get("text") or "", message.get("result")
-    record = record if isinstance(record, dict) else {}
-    if message.get("timedOut") or record.get("backgroundTaskId") or record.get("interrupted"):
-        return CheckResult("timed out")
-    if exited := re.match(r"Exit code (\d+)\n?", text) if message.get("isError") else None:
-        return CheckResult("failed", int(exited[1]), text[exited.end() :])
-    if "deny" in message or "thrown" in message or message.get("isError"):
-        return CheckResult("denied", output=message.get("deny") or message.get("thrown") or text)
-    # grep, diff and test exit 1 to say "no", which the host explains instead of reporting.
-    if meaning := record.get("exitMeaning") or record.get("returnCodeInterpretation"):
-        return CheckResult("failed", 1, f"{text}\n{meaning}")
-    return CheckResult("passed", 0, text)
+    record, kept = record if isinstance(record, dict) else {}, str(log) if log.exists() else ""
+    if message.get("timedOut"):
+        return CheckResult("timed out", log=kept)
+    if record.get("backgroundTaskId") or record.get("interrupted") or "Command timed out" in text:
+        after = record.get("timedOutAfterMs")
+        limit = host_limit(after / 1000) if after else "Claude Code, which interrupted it or moved it to the background"
+        return CheckResult("timed out", log=kept, limit=limit)
+    if "deny" in message or "thrown" in message:
+        return CheckResult("denied", output=message.get("deny") or message.get("thrown") or "")
+    if kept and (exited := re.search(rf"^{EXITED} (\d+)$", text, re.MULTILINE)):
+        return CheckResult("failed" if int(exited[1]) else "passed", int(exited[1]), log=kept)
+    return CheckResult("could not run", output=text, log=kept)
+
+
+def host_limit(seconds: float) -> str:
+    return f"Claude Code's own limit of {seconds:g} seconds on a Bash call (BASH_MAX_TIMEOUT_MS)"

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 from sadd import files, plugin, project, templates
+from sadd.drivers.outcomes import host_limit
 from sadd.engine.records import Failure, Reply
 from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
@@ -104,11 +105,19 @@ def _describe(session: Session, state: State, action: Action) -> dict[str, objec
 
 def _recording(check: Check, run: Run, output: Path) -> str:
     """The command stays in plain sight of the user's rules, and the shell, not the model, reports how it exited."""
-    command = check.command if Path.cwd() == check.cwd else check.from_elsewhere
+    here, command = Path.cwd(), check.script
+    if here != check.cwd:
+        command = (
+            f"cd {shlex.quote(str(check.cwd))} && {command}"
+            if not check.preamble
+            else f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
+        )
+    record, log = f"{LAUNCH} relay record {check.ticket} --run {run.id}", shlex.quote(str(output))
     # The host matches no rule against a group or against `$?`, so a simple command gets neither.
-    whole = f"({command}\n)" if re.search(r"[;&|#\n]", command) else command
-    record = f"{LAUNCH} relay record {check.ticket} --run {run.id}"
-    return f"{whole} > {shlex.quote(str(output))} 2>&1 && {record} passed || {record} failed"
+    if re.fullmatch(r"(?:cd [^;&|#\n]+ && )*[^;&|#\n]+", command):
+        back = f"; cd {shlex.quote(str(here))}" if command.startswith("cd ") else ""
+        return f"{command} > {log} 2>&1 && {record} passed || {record} failed{back}"
+    return f"({command}\n) > {log} 2>&1 && {record} passed || {record} failed"
 
 
 def record(session: Session, ticket: str, status: CheckStatus) -> None:
@@ -117,7 +126,11 @@ def record(session: Session, ticket: str, status: CheckStatus) -> None:
         # The redirection makes this file, so without it the command never started.
         if status in ("passed", "failed") and not path.exists():
             raise SaddError(f"{ticket} has not been run. Run its line exactly as it was printed.")
-        output = path.read_text(errors="replace") if path.exists() else ""
-        return CheckResult(status, 0 if status == "passed" else None, output)
+        most = int(os.environ.get("BASH_MAX_TIMEOUT_MS") or 600_000) / 1000
+        is_cut_by_host = status == "timed out" and most < session.ledger.start.settings.check_timeout
+        limit = host_limit(most) if is_cut_by_host else ""
+        return CheckResult(
+            status, 0 if status == "passed" else None, log=str(path) if path.exists() else "", limit=limit
+        )
 
     session.submit(ticket, result)

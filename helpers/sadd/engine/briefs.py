@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 
 from sadd import files, plugin, templates
@@ -38,9 +38,12 @@ class Evidence:
     def diff(self, changes: Sequence[Change]) -> str:
         if not changes:
             return "No file changed."
+        # What was claimed comes first, so that nothing else can crowd it out.
+        claimed = self._run.ledger.claimed
+        changes = sorted(changes, key=lambda change: change.path not in claimed)
         readable = self._readable([change.path for change in changes[:MOST_FILES]])
-        shown = [change for change in changes if change.path in readable]
-        patch = self._run.tree.store.objects.patch(shown) if shown else ""
+        groups = groupby((change for change in changes if change.path in readable), lambda it: it.path in claimed)
+        patch = "".join(self._run.tree.store.objects.patch(list(group)) for _, group in groups)
         kept, room, overflow = [], INLINE, False
         for piece in patch.removeprefix("diff --git ").split("\ndiff --git ") if patch else ():
             if len(piece) <= room:

@@ -4,7 +4,20 @@ from collections import Counter
 from dataclasses import dataclass
 
 from sadd.engine.journal import Entry, Journal
-from sadd.engine.records import Answer, Checked, Control, End, Inspection, Judgement, Offer, Reply, Start, Weakened
+from sadd.engine.records import (
+    Answer,
+    Checked,
+    Control,
+    End,
+    Inspection,
+    Judgement,
+    NewTest,
+    Offer,
+    Probed,
+    Reply,
+    Start,
+    Weakened,
+)
 from sadd.errors import SaddError
 
 
@@ -139,6 +152,16 @@ class Ledger:
     @property
     def checks(self) -> list[Checked]:
         return self._journal.values("checked", Checked)
+
+    @property
+    def probes(self) -> list[Probed]:
+        return self._journal.values("probed", Probed)
+
+    @property
+    def new_tests(self) -> list[NewTest]:
+        """Each subject's latest."""
+        latest = {rows[0].subject: rows for rows in self._journal.values("new tests", list[NewTest]) if rows}
+        return [row for rows in latest.values() for row in rows]
 
     @property
     def judgements(self) -> list[Judgement]:

@@ -83,13 +83,14 @@ class OwnFiles:
     def are_aside(self) -> bool:
         return self._aside.folder.exists()
 
-    def set_aside(self) -> None:
-        """Move them out of the project, with the runs folder's. One that the user edited or committed is theirs."""
+    def set_aside(self, output: str) -> None:
+        """Move them out of the project. An edited one stays, as does a committed one that `output` does not name."""
         if self.are_aside:
             return
         self._aside.folder.mkdir()
         published = {name for name in self.copies if (self._root / name).is_file()}
-        names = [name for name in published - tracked(self._root) if not self.was_edited(name)]
+        committed = {name for name in tracked(self._root) & published if Path(name).name not in output}
+        names = [name for name in published - committed if not self.was_edited(name)]
         for name in names_in(self._root / project.RUNS):
             if name.partition("/")[0] not in project.FIXTURES:
                 names.append(f"{project.RUNS}/{name}")

@@ -117,6 +117,53 @@ class Checked(Struct):
     command: str
     standing: Standing
     result: CheckResult
+    # What fails now that did not fail before, or why that cannot be told.
+    new_failures: list[str] = []
+    doubt: str = ""
+    flaky: bool = False
+    # Tests that ran at the run's start and no longer do. The names are there only where the output gives them.
+    vanished: list[str] = []
+    vanished_count: int = 0
+    newly_skipped: list[str] = []
+    newly_skipped_count: int = 0
+    # Whether the command is a judge's probe, which must stay green once it has shown a regression.
+    is_probe: bool = False
+
+    @property
+    def losses(self) -> list[tuple[str, int, list[str]]]:
+        """Rows of what became of some tests, how many they are, and their names."""
+        rows = ("gone", self.vanished_count, self.vanished), ("skipped", self.newly_skipped_count, self.newly_skipped)
+        return [row for row in rows if row[1]]
+
+
+class Probed(Struct):
+    """A finding's script, run without the work and with it."""
+
+    subject: str
+    finding: str
+    script: str
+    before: CheckResult
+    now: CheckResult
+
+    @property
+    def outcome(self) -> str:
+        if not self.now.ran:
+            return f"not run ({self.now.status})"
+        return f"{self.before.status} without the change, {self.now.status} with it"
+
+    @property
+    def shows_change(self) -> bool:
+        return (self.before.status, self.now.status) == ("passed", "failed")
+
+
+class NewTest(Struct):
+    """How a new or changed test file does on the source as it was before the work."""
+
+    subject: str
+    file: str
+    result: Literal["fail without the change", "pass without the change", "not shown"]
+    # The tests that fail without the change, or why nothing was shown.
+    detail: str = ""
 
 
 class Judgement(Struct, kw_only=True, omit_defaults=True):
@@ -144,3 +191,5 @@ class End(Struct):
     status: Ending
     summary: str
     changes: list[Change]
+    # For a run that passed, whatever was not verified.
+    unverified: list[str] = []

@@ -1,17 +1,20 @@
 """What a workflow can yield. Each request's result is stored in the journal under its `name`."""
 
-import shlex
+import re
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from sadd.engine.records import Answer, Offer, Reply
+from sadd.project import RUNS
 from sadd.roles import Role
 from sadd.rules.standing import CheckResult
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+_GREP = f'grep() {{ command grep --exclude-dir=.git --exclude-dir={RUNS} "$@"; }}; '
 
 
 @dataclass
@@ -34,6 +37,8 @@ class Ticketed:
     ticket: str
     # The files that are likely to be edited meanwhile, which tells unfinished work from the user's after a crash.
     expects: Sequence[str] = ()
+    # Makes whatever must be on disk while the request is open. It is called again and again.
+    prepare: Callable[[], None] = lambda: None
 
 
 @dataclass(kw_only=True)
@@ -52,17 +57,32 @@ class Launch(Ticketed):
 
 @dataclass(kw_only=True)
 class Check(Ticketed):
+    """`command` is what the user's rules and hooks decide on. The shell runs `script`, in `cwd`."""
+
     command: str
     cwd: Path
-    # Whether sadd's own files are taken out of the project while it runs.
-    without_own_files: bool = False
+    # When it was asked for. A JUnit file from before then is not its own.
+    since: float
+    # A wider command, which will do if the user's rules allow that one alone.
+    instead: str = ""
+    # Shell lines that come first.
+    setup: str = ""
+    # The output of a failure that sadd's own files may have caused. They are then out of the project while it runs.
+    after_failure: str | None = None
     kind: ClassVar = "check"
     result: ClassVar = CheckResult
 
     @property
-    def from_elsewhere(self) -> str:
-        """The command for a shell that is in another folder."""
-        return f"cd {shlex.quote(str(self.cwd))} && {self.command}"
+    def preamble(self) -> str:
+        """With pipefail, a pipe hides no failure. Where its status is negated or tested, pipefail could hide one."""
+        has_pipe = "|" in self.command and not re.search(r"\|\||(?:^|[\s;&(])(?:!|if|while|until)\s", self.command)
+        # The journal holds the command itself, so a search of the whole project would always find something.
+        greps = re.search(r"\bgrep\b[^|;&]* (?:-\w*[rR]|--recursive)", self.command)
+        return self.setup + "set -o pipefail; " * has_pipe + _GREP * bool(greps)
+
+    @property
+    def script(self) -> str:
+        return self.preamble + self.command
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,6 @@
 """What a workflow holds: the run's settings and trees, and the ways to find out or do something exactly once."""
 
+import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -86,12 +87,13 @@ class Run:
         return host.memory_folder(self.root, self.cwd)
 
     def open_tree(self, name: str) -> Tree:
-        """The project's own working tree, or a further one in the run's private folder."""
+        """The project's own working tree, or a further one among the temporary files."""
         if name not in self._trees:
             if name == MAIN_TREE:
                 store = Store(self.root)
             else:
-                store = Store(self.root, f"{self.id}-{name}", self.journal.path.parent / "trees" / name)
+                unique = f"{zlib.crc32(bytes(self.journal.path)):08x}-{name}"
+                store = Store(self.root, unique, host.temp_folder() / unique)
             self._trees[name] = Tree(name, store, self.journal, self.own_files)
         return self._trees[name]
 

@@ -128,6 +128,17 @@ class Interval(Struct, frozen=True, omit_defaults=True):
         return [change.path for change in self.changes]
 
     @property
+    def touched(self) -> set[str]:
+        """The files that are not at the end what they were at the start, whoever changed them."""
+        first: dict[str, str] = {}
+        last: dict[str, str] = {}
+        for moment in self.moments:
+            for change in (*moment.changes, *moment.edits):
+                first.setdefault(change.path, change.old)
+                last[change.path] = change.new
+        return {path for path, entry in last.items() if entry != first[path]}
+
+    @property
     def deltas(self) -> list[Change]:
         """Every single change that was not the user's, in order."""
         return [change for moment in self.moments for change in moment.changes]

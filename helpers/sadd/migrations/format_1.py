@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -10,6 +12,7 @@ from sadd.engine.journal import Entry
 from sadd.engine.records import Answer, Checked, Judgement, Moment, Offer, Reply
 from sadd.engine.run import Report, Run, Stored
 from sadd.replies.shapes import Shape
+from sadd.results import read_output
 from sadd.workflows.common.checks import BEFORE
 from sadd.workflows.common.job import Checkpoint, Outcome
 from sadd.workflows.common.watching import WatchState
@@ -37,6 +40,9 @@ class Reader:
         for entry in list(self.journal.entries):
             self._read(entry)
         outcomes = list(self.outcomes())
+        # Format 1 compared only exit codes, so a check that is red is run again before anything rests on it.
+        if any(check.result.status != "passed" for check in self.checks.latest) and not self.checks.failing:
+            self.checks.state = replace(self.checks.state, latest=[])
         return Checkpoint(
             revision, outcomes, self.checks.state, WatchState({self.run.tree.name: self.seen}), self.counts
         )
@@ -94,15 +100,31 @@ class Reader:
         self.on_answer(scope, answer)
 
     def _take_check(self, entry: Entry) -> None:
-        stored, state = Stored(self.journal, Checked, entry.name), self.checks.state
+        stored, state = self._with_results(entry), self.checks.state
         check = stored.value
-        if not check.result.ran:
+        if check.standing in ("denied", "timed out"):
             state = replace(state, waived=state.waived | {check.command: check.result})
         if check.subject == BEFORE:
-            self.checks.state = replace(state, before=state.before | {check.command: stored})
+            known = {check.command: stored}
+            self.checks.state = replace(state, first=state.first | known, before=state.before | known)
         else:
             latest = state.latest if self.journal.entries[entry.number - 2].kind == "checked" else []
             self.checks.state = replace(state, latest=[*latest, stored], measured_at=self.now)
+
+    def _with_results(self, entry: Entry) -> Stored[Checked]:
+        """Format 1 kept only a check's output, and at most 10 KB of that."""
+        check, name = self.journal.read(entry.name, Checked), f"results of {entry.name}"
+        if name not in self.journal.named:
+            result = check.result
+            with NamedTemporaryFile() as log:
+                Path(log.name).write_text(result.output)
+                code = result.exit_code or int(result.status == "failed")
+                results = read_output(Path(log.name), self.run.cwd, exit_code=code, command=check.command)
+            if "\n[… cut …]\n" in result.output:
+                results = replace(results, unread="An earlier release kept only a part of the output.")
+            status = "could not run" if result.ran and results.missing else result.status
+            self.journal.append("results", name, replace(check, result=replace(result, status=status, results=results)))
+        return Stored(self.journal, Checked, name)
 
     def report(self, shape: type[S]) -> Report[S]:
         """The reply that has just been read. The entry after it saved its file, unless the run had been stopped."""

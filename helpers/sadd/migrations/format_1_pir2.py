@@ -152,7 +152,7 @@ class Pir2Reader(Reader):
         elif entry.kind == "inspection":
             self._inspect(read(name, Inspection))
         elif name == "close/walkthrough-1#1:offer" and not isinstance(self.job.last, Tested | GaveUp):
-            self.done.append(Tested(None, passed=True))
+            self.done.append(Tested(None, passed=True, work=Interval(self.run.tree, 0, self.now)))
         elif name == "close/next-steps-1":
             advice, edits = read("retro/books-1", tuple[list[str], list[Edit]])
             is_settled = any(answer.gate == "proposals" for _, answer in self.run.ledger.decisions)
@@ -251,7 +251,9 @@ class Pir2Reader(Reader):
 
     def on_judgement(self, scope: str, judgement: Judgement) -> None:
         if judgement.role == "tester":
-            self.done.append(Tested(self.reports["test/tester"], judgement.passed))
+            self.done.append(
+                Tested(self.reports["test/tester"], judgement.passed, Interval(self.run.tree, 0, self.now))
+            )
             return
         self.verdicts.append(judgement.passed)
         if len(self.verdicts) == len(names := self.job.safeguards.reviewers):

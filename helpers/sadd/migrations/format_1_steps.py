@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sadd.engine.journal import Entry
 from sadd.engine.records import Answer, Inspection, Judgement
 from sadd.engine.run import Report, Run
+from sadd.engine.tree import Interval
 from sadd.globs import covers
 from sadd.migrations.format_1 import Reader
 from sadd.replies.steps import Findings, Handoff, IntegrationFindings, Plan, Replan, Rubric
@@ -121,7 +122,8 @@ class StepsReader(Reader):
         if self.integration and scope == "integration":
             items = zip(integration.CHECKLIST, judgement.criteria, strict=True)
             unmet = [(item, evidence) for item, (_, answer, evidence) in items if answer == "NO"]
-            self.ending = [Integrated(self.integration, judgement.passed, unmet, self.integration.path)]
+            issues, whole = self.integration.value.issues, Interval(self.run.tree, 0, self.now)
+            self.ending = [Integrated(self.integration, judgement.passed, unmet, issues, whole, self.integration.path)]
         elif (build := (draft := self.drafts[scope]).build) and draft.judge:
             attempt = judging.score(StepsJob(self.run), build, draft.judge)
             self._add_attempt(draft, replace(attempt, passed=judgement.passed, report=draft.judge.path))
@@ -192,4 +194,6 @@ class StepsReader(Reader):
         shared = [path for path in draft.claimed or () if not draft.rebuilt and any(it.owns(path) for it in others)]
         if draft.stage in ("built", "queued") and any(it.startswith(f"{scope}/implementer") for it in self.launched):
             return replace(build, stage="guided")
+        if draft.claimed is not None and not (shared or draft.rebuilt or draft.attempts):
+            return replace(build, stage="batched")
         return replace(build, stage="queued", collided=shared) if shared or scope != self.current else build

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from sadd.engine.run import Run
 from sadd.errors import SaddError
-from sadd.workflows.common.job import Workflow
+from sadd.workflows.common.workflow import Workflow
 
 
 class _Revised(Struct):

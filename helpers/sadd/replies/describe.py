@@ -49,5 +49,5 @@ def _outline(shape: type[Shape]) -> Iterator[str]:
         yield f"### {field.note.heading}"
         yield f"<{field.note.hint}>"
         item = _item_type(field.type)
-        if is_struct(item) and issubclass(item, YamlReply):
+        if is_struct(item) and field.note.hint.endswith("YAML"):
             yield from _list_item(item)

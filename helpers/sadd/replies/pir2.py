@@ -9,6 +9,7 @@ from sadd.replies.findings import Finding, read_findings
 from sadd.replies.plan_parts import Decision, decision, risk_flags, test_commands
 from sadd.replies.readers import Topic
 from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Record, Section, YamlReply
+from sadd.replies.steps import Issue
 from sadd.snapshots.claims import Claim
 from sadd.text import one_line
 
@@ -100,7 +101,10 @@ class Blueprint(MarkdownReply, kw_only=True):
     golden_check: Annotated[str, Marker("GOLDEN_CHECK", "only if golden or snapshot tests exist: their command")] = ""
     reference: Annotated[str, Marker("REFERENCE_PORT", "only if the task ports a reference: where it is")] = ""
     main_actor: Annotated[str, Marker("MAIN_ACTOR", "only if the user's own conversation should implement: why")] = ""
-    exclusions: Annotated[list[str], Section("Out of scope", "optional: what the plan deliberately leaves out")] = []
+    exclusions: Annotated[
+        list[str],
+        Section("Out of scope", "optional: what the plan leaves out, each led by [asked for] or [not asked for]"),
+    ] = []
     deviation: Annotated[
         str,
         Section(
@@ -130,6 +134,11 @@ class Blueprint(MarkdownReply, kw_only=True):
     def titles(self) -> list[str]:
         """Each step's first line, by which the handoff and the plan record know it."""
         return [one_line(step.partition("\n")[0]) for step in self.steps]
+
+    @property
+    def scope_cuts(self) -> list[str]:
+        """What is left out, unless the planner says plainly that the task never asked for it."""
+        return [item for item in self.exclusions if not item.lower().lstrip("*`_ ").startswith("[not asked for]")]
 
     def is_request(self) -> bool:
         return bool(self.exploration)
@@ -215,6 +224,9 @@ class Refactoring(MarkdownReply, kw_only=True):
 class TestReport(MarkdownReply, kw_only=True):
     verdict: Verdict = ""
     results: Annotated[str, Section("Results", "each command; expected against actual for each hands-on check")] = ""
+    issues: Annotated[
+        list[Issue], Section("Regressions", "only if old behaviour has changed, as YAML", read=readers.records(Issue))
+    ] = []
     data: Annotated[str, Section("Data created", "optional: files and records that you added")] = ""
     unverified: Annotated[str, Section("Unverified", "what you could not show, or none")] = ""
     cause: Annotated[

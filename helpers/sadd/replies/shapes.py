@@ -13,6 +13,8 @@ from sadd.replies.sections import Part
 
 LARGEST_REPLY = 1_000_000
 MOST_STEPS = 100
+# Stands between an agent's report and what it said when a hook then asked it one more thing.
+AFTERTHOUGHT = "\n\n# Said afterwards\n\n"
 
 
 class InvalidReplyError(Exception):

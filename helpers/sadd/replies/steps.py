@@ -14,6 +14,9 @@ from sadd.snapshots.claims import Claim
 Rating = Literal["low", "medium", "high"]
 
 
+LeftOut = Annotated[list[str], "only what the task asks for and these steps drop, mock or simplify"]
+
+
 class PlannedStep(Record, kw_only=True, omit_defaults=True):
     name: Annotated[str, "a short title"]
     description: Annotated[str, "the action and every requirement on it"]
@@ -52,6 +55,7 @@ class Plan(YamlReply, kw_only=True):
     goal: Annotated[str | None, "only if the task leans on the conversation: the whole task, restated"] = None
     checks: Annotated[list[str], "the project's own test, lint and type commands"]
     task_asks_for_git: Annotated[bool, "true only if the user asked for commits or branches"] = False
+    left_out: LeftOut = []
     steps: list[PlannedStep]
 
     def problems(self) -> Iterator[str]:
@@ -61,6 +65,7 @@ class Plan(YamlReply, kw_only=True):
 class Replan(YamlReply, kw_only=True):
     diagnosis: Annotated[str, "was the split wrong, or a dependency missed?"]
     remedy: Literal["reorder", "merge", "insert"]
+    left_out: LeftOut = []
     steps: Annotated[list[PlannedStep], "the halted step's replacement and all that follow"]
 
 
@@ -140,6 +145,9 @@ class Issue(Record, omit_defaults=True):
     description: str
     evidence: str = ""
     suggestion: str = ""
+    regression: Annotated[bool, "true if this worked before the change, and the task did not ask to change it"] = False
+    probe: Annotated[str, "a `|` block: a short shell script that exits non-zero while the fault exists"] = ""
+    asked_for: Annotated[bool, "true if the probe shows a change of behaviour that the task asked for"] = False
 
 
 Issues = Annotated[list[Issue], "[] if there are none"]

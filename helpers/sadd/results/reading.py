@@ -112,7 +112,9 @@ def read_output(log: Path, root: Path, junit: Sequence[Path] = (), *, exit_code:
         reports, naming = [from_xml, *reports], [from_xml]
     complete = [report for report in naming if report.names_every_test]
     has_failed = exit_code or any(report.failed for report in reports)
-    complaints = find_complaints(rest) if has_failed else Complaints()
+    complaints = (
+        find_complaints(["" if ".git/sadd/" in line else line for line in rest]) if has_failed else Complaints()
+    )
     return Results(
         exit_code=exit_code,
         root=folder,

@@ -1,47 +1,116 @@
 """What a check's result means, given how the same command did before the work."""
 
 import re
-from collections.abc import Iterable
-from pathlib import PurePosixPath
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-CheckStatus = Literal["passed", "failed", "denied", "timed out"]
-Standing = Literal["passed", "red before the run", "newly red", "red, and not run before", "denied", "timed out"]
-# pytest's "no such path" and "no tests", and the shell's "not found".
-_NOTHING_RAN = (4, 5, 127)
+from sadd.results import Comparison, Results, compare
+from sadd.results.commands import sole_runner
+from sadd.results.records import Names
+
+CheckStatus = Literal["passed", "failed", "could not run", "denied", "timed out"]
+Standing = Literal[
+    "passed",
+    "red before the run",
+    # These count against the work.
+    "newly red",
+    "red, and not run before",
+    # These show nothing either way, so the user decides.
+    "cannot be compared",
+    "could not run",
+    "denied",
+    "timed out",
+]
+CLEAR: tuple[Standing, ...] = ("passed", "red before the run")
+RED: tuple[Standing, ...] = ("newly red", "red, and not run before")
 
 
 class CheckResult(Struct, omit_defaults=True):
     status: CheckStatus
     exit_code: int | None = None
+    # The part of the output that matters. All of it is in the file `log`.
     output: str = ""
+    log: str = ""
+    results: Results = Results()
+    # For one that timed out, the limit that cut it, if that was not `check_timeout`.
+    limit: str = ""
 
     @property
     def ran(self) -> bool:
         return self.status in ("passed", "failed")
 
 
-def standing(command: str, now: CheckResult, before: CheckResult | None, created: Iterable[str]) -> Standing:
-    if now.status != "failed":
-        return now.status
+class Measurement(Struct, frozen=True):
+    """One run of a check, set against the baseline."""
+
+    standing: Standing
+    result: CheckResult
+    comparison: Comparison = Comparison()
+    # Whether it failed differently, or not at all, when it was run again on the same tree.
+    flaky: bool = False
+
+
+def weigh(command: str, now: CheckResult, before: CheckResult | None) -> Measurement:
+    """Only a failure that was seen before is excused, and only if nothing else can be hiding behind it."""
+    if now.status not in ("passed", "failed"):
+        return Measurement(now.status, now)
     if before is None or not before.ran:
-        return "red, and not run before"
-    if before.status == "passed":
-        return "newly red"
-    # A test that did not exist before was not failing before.
-    named = set(re.findall(r"[\w-]+", command))
-    is_new = any(
-        "test" in (stem := PurePosixPath(path).name.split(".")[0]) and stem in named - {"test"} for path in created
-    )
-    is_new |= any(path in command for path in created if "test" in path or "spec" in path)
-    started_running = _ran_nothing(before) and not _ran_nothing(now)
-    return "newly red" if is_new or started_running else "red before the run"
+        return Measurement("passed" if now.status == "passed" else "red, and not run before", now)
+    found = compare(before.results, now.results)
+    if found.ran_nothing and not now.results.failing:
+        return Measurement(
+            "could not run", now, replace(found, doubt="It ran tests before the work, and now runs none.")
+        )
+    if now.status == "passed":
+        return Measurement("passed", now, found)
+    if found.new or before.status == "passed":
+        return Measurement("newly red", now, found)
+    if doubt := found.doubt or _skipped_rest(command, now.results):
+        return Measurement("cannot be compared", now, replace(found, doubt=doubt))
+    return Measurement("red before the run", now, found)
 
 
-def _ran_nothing(result: CheckResult) -> bool:
-    """The skill driver learns only that a command failed, so its words have to do."""
-    if result.exit_code is None:
-        return bool(re.search(r"no tests ran|Ran 0 tests|(?:command|directory) not found", result.output))
-    return result.exit_code in _NOTHING_RAN
+def _skipped_rest(command: str, results: Results) -> str:
+    """`a && b` never reaches `b` while `a` fails, and make stops in the same way. The output does not show that."""
+    for chain in (command, results.script):
+        *earlier, last = (part.strip() for part in chain.split("&&"))
+        can_fail = any(not re.match(r"(?:cd|source|\.|export|set)\s", part) for part in earlier)
+        if can_fail and sole_runner(last, "") not in results.runners:
+            return "An old failure may keep the rest of the command from running."
+    if re.search(r"(?:^|[;&]\s*)g?make\b(?!.* (?:-k|--keep-going)\b)", command) and not results.runners:
+        return "An old failure stops make, so its later steps may never have run."
+    return ""
+
+
+def after_rerun(first: Measurement, second: Measurement) -> Measurement:
+    """A test counts against the work only if it newly fails both times."""
+    if second.standing in CLEAR:
+        return replace(second, flaky=True)
+    if first.standing == second.standing == "newly red" and all(map(_is_only_tests, (first, second))):
+        if again := tuple(name for name in second.comparison.new if name in first.comparison.new):
+            return replace(second, comparison=replace(second.comparison, new=again))
+        standing: Standing = "red before the run" if second.comparison.same else "passed"
+        return Measurement(standing, second.result, replace(second.comparison, new=()), flaky=True)
+    return second
+
+
+def _is_only_tests(measured: Measurement) -> bool:
+    found = measured.comparison
+    return bool(found.new) and not found.doubt and set(found.new) <= set(measured.result.results.failing.listed())
+
+
+def baseline_of(first: CheckResult, second: CheckResult) -> Measurement:
+    """Of a check that failed before the work, only what failed both times is an excuse."""
+    if second.status != "failed":
+        return Measurement(second.status, second, flaky=first.status == "failed" and second.ran)
+    old, new = first.results, second.results
+    failing, complaints = _shared(new.failing, old.failing), _shared(new.complaints, old.complaints)
+    kept = replace(second, results=replace(new, failing=failing, complaints=complaints))
+    return Measurement("red before the run", kept, flaky=len(old.failing) + len(new.failing) != 2 * len(failing))
+
+
+def _shared(names: Names, other: Names) -> Names:
+    lacking, shared = names.split(other)
+    return replace(Names.of(shared, 6000, len(shared)), dropped=names.dropped) if lacking else names

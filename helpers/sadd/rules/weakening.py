@@ -10,6 +10,10 @@ _TEST_FILE = pattern(
     r"(?:^|/)(?:tests?|__tests__|spec|e2e)/|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$"
     r"|_test\.(?:py|go)$|\.(?:test|spec)\.[cm]?[jt]sx?$|(?:^|/)test\.[cm]?[jt]s$|\.rs$"
 )
+_HOLDS_TESTS = pattern(
+    r"(?:^|/)(?:test_[^/]*|tests)\.py$|_(?:test|spec)\.(?:py|go|rb|sh|exs)$|(?:^|[/.])(?:test|spec)\.[cm]?[jt]sx?$"
+    r"|(?:^|/)(?:tests?|__tests__)/(?!helpers?\.|setup\.|utils?\.|common\.)[^/]*\.(?:[cm]?[jt]sx?|rs)$|Tests?\.(?:java|kt|cs)$"
+)
 _RUNNER_FILE = pattern(
     r"(?:^|/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile|package\.json|pyproject\.toml|setup\.cfg|tox\.ini|Cargo\.toml"
     r"|noxfile\.py|conftest\.py|[^/]*\.sh|Taskfile\.ya?ml|\.gitlab-ci\.yml)$|^\.github/workflows/|^\.ci/"
@@ -36,6 +40,15 @@ _ASSERTION = pattern(
     r"|\bt\.(?:Error|Fatal|Fail)|\brequire\.[A-Z]"
 )
 _COMMENT = pattern(r"\s*(?:#(?!\[)|//(?!go:)|/\*|\* )")
+
+
+def holds_tests(path: str) -> bool:
+    return bool(_HOLDS_TESTS.search(path))
+
+
+def is_test_code(path: str) -> bool:
+    """Tests, and their helpers and fixtures. Rust keeps its unit tests in the source, which this does not count."""
+    return holds_tests(path) or bool(_TEST_FILE.search(path.removesuffix(".rs")))
 
 
 def is_relevant(path: str) -> bool:

@@ -34,7 +34,7 @@ def start(
         raise SaddError(f"There is no task. Usage: /{name} {workflow.usage}")
     if workflow.takes == "path" and not (cwd / Path(task).expanduser()).is_dir():
         raise SaddError(f"'{line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
-    settings = flags.apply(config.load(root, cwd), given)
+    settings = flags.apply(config.load(root), given)
 
     if earlier := workflow.continues(root, task):
         session = Session(root, earlier)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from sadd import templates
 from sadd.engine.ledger import Call
-from sadd.engine.records import Checked, Control, Inspection, Judgement
+from sadd.engine.records import Checked, Control, Inspection, Judgement, NewTest, Probed
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.snapshots.changes import Change
@@ -49,6 +49,8 @@ class Measured(Struct):
     files: list[dict[str, str]]
     user_edits: list[str]
     checks: list[Checked]
+    probes: list[Probed]
+    new_tests: list[NewTest]
     claims: list[Inspection]
     weakened_tests: list[tuple[str, str]]
     total: Spend
@@ -75,6 +77,8 @@ class Receipt(Struct):
     workflow: str
     task: str
     status: str
+    # For a run that passed, whatever was not verified.
+    unverified: list[str]
     undone: bool
     snapshot: str
     # None if the snapshots have been pruned.
@@ -106,6 +110,8 @@ def build(run: Run) -> Receipt:
         files=[{"path": change.path, "change": change.kind} for change in changes],
         user_edits=sorted({edit.path for moment in moments for edit in moment.edits}),
         checks=ledger.checks,
+        probes=ledger.probes,
+        new_tests=ledger.new_tests,
         claims=ledger.inspections,
         weakened_tests=ledger.weakened,
         total=total,
@@ -118,6 +124,7 @@ def build(run: Run) -> Receipt:
         workflow=run.start.workflow,
         task=run.task,
         status=ledger.end.status if ledger.end else "stopped" if ledger.stopped else "unfinished",
+        unverified=ledger.end.unverified if ledger.end else [],
         undone=bool(ledger.undone),
         snapshot=moments[-1].id if moments else "",
         changed_since=changed_since,
@@ -170,6 +177,9 @@ def as_html(receipt: Receipt) -> str:
 def write(run: Run) -> Receipt:
     """Whatever else is missing from the run's folder is written again too."""
     receipt = build(run)
+    # Files that a stash holds must stay away, or git would refuse to pop it.
+    if run.own_files.are_aside or (not run.folder.exists() and run.view.is_stashed):
+        return receipt
     run.view.write_again()
     run.view.write("receipt.md", as_markdown(receipt))
     run.view.write("receipt.html", as_html(receipt))

@@ -11,7 +11,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from sadd import config, migrations, project, workflows
-from sadd.engine import run_index
+from sadd.engine import baseline_copy, run_index
 from sadd.engine.gates import STOP, Gate
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger, offer_name
@@ -22,17 +22,18 @@ from sadd.engine.run import IN_PHASE, Run
 from sadd.errors import SaddError
 from sadd.migrations.revisions import upgrade
 from sadd.replies.parse import parse
-from sadd.replies.shapes import LARGEST_REPLY, InvalidReplyError
+from sadd.replies.shapes import AFTERTHOUGHT, LARGEST_REPLY, InvalidReplyError
 from sadd.rules.standing import CheckResult
 from sadd.runs import authorship, receipt
-from sadd.text import dollars, printable
-from sadd.workflows.common.job import Job, Workflow
+from sadd.runs.check_output import read_check
+from sadd.text import dollars
+from sadd.workflows.common.job import Job
+from sadd.workflows.common.workflow import Workflow
 
 Status = Literal["running", "waiting", "passed", "failed", "stopped"]
 EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "stopped": 1, "running": 3, "waiting": 3}
 # One rate limit stops five reviewers, and one answer should move them all on.
 _SHARED_GATES = ("interrupted", "unreviewed")
-_LONGEST_OUTPUT = 10_000
 
 
 class UnusedResultsError(SaddError):
@@ -144,14 +145,17 @@ class Session:
                 replay = self._replay_live()
             state = self._state(replay)
             for action in state.actions:
+                action.prepare()
                 if isinstance(action, Launch):
                     self._offer(action)
-            if any(isinstance(action, Check) and action.without_own_files for action in state.actions):
-                run.own_files.set_aside()
+            checks = (action for action in state.actions if isinstance(action, Check))
+            if suspecting := [check.after_failure for check in checks if check.after_failure is not None]:
+                run.own_files.set_aside(suspecting[0])
                 return state
             run.own_files.put_back()
             if (end := self.ledger.end) and not run.view.copies["summary.md"].exists():
                 receipt.write(run)
+                baseline_copy.remove(run)
                 run.tree.store.tidy_after_run()
                 run.view.write("summary.md", end.summary)
             run.view.back_up()
@@ -214,7 +218,8 @@ class Session:
             if isinstance(request, Launch) and isinstance(given, Reply):
                 self._take_reply(state, request, given)
             elif isinstance(request, Check) and isinstance(given, CheckResult):
-                self.journal.append(request.kind, request.name, _trimmed(given))
+                state.run.own_files.put_back()
+                self.journal.append(request.kind, request.name, read_check(state.run, request, given))
             elif isinstance(request, Ask) and isinstance(given, str):
                 answer = Gate(state.run, request).read(given)
                 if state.active:
@@ -250,6 +255,7 @@ class Session:
                 self.journal.append("control", "", Control("stop", note))
                 self._run.own_files.put_back()
                 authorship.from_outside(self._run, self.under_way(), alive=self.is_driven)
+                baseline_copy.remove(self._run)
                 receipt.write(self._run)
 
 
@@ -264,14 +270,12 @@ def _validated(launch: Launch, reply: Reply) -> Reply:
         value = parse(reply.text, launch.role.reply)
         errors = list(launch.validate(value))
     except InvalidReplyError as error:
+        if AFTERTHOUGHT in reply.text:
+            # The last answer may be a whole new report, which then replaces the others.
+            last = _validated(launch, msgspec.structs.replace(reply, text=reply.text.rpartition(AFTERTHOUGHT)[2]))
+            if not last.errors:
+                return last
         value, errors = None, list(error.args)
     text = reply.text if len(reply.text) <= LARGEST_REPLY else ""
     data = msgspec.Raw(msgspec.json.encode(None if errors else value))
     return msgspec.structs.replace(reply, text=text, value=data, errors=[error[:500] for error in errors[:20]])
-
-
-def _trimmed(result: CheckResult) -> CheckResult:
-    output = printable(result.output).strip()
-    if len(output) > _LONGEST_OUTPUT:
-        output = f"{output[:2000]}\n[… cut …]\n{output[2000 - _LONGEST_OUTPUT :]}"
-    return msgspec.structs.replace(result, output=output)

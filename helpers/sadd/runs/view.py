@@ -1,5 +1,6 @@
 """A run's state as drivers and scripts see it."""
 
+import shlex
 from typing import Any
 
 from sadd.engine import briefs
@@ -23,6 +24,7 @@ def view(state: State, *, prompts: bool = True) -> dict[str, Any]:
         "status": state.status,
         "actions": [describe(state.run, action, prompts=prompts) for action in state.actions],
         "summary": state.summary,
+        "unverified": state.run.ledger.end.unverified if state.run.ledger.end else [],
         "workflow": state.run.start.workflow,
         "notices": notices(state.run, max(inputs, default=0)),
         "progress": progress(state),
@@ -52,7 +54,7 @@ def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompt
         return {
             "kind": "check",
             "ticket": action.ticket,
-            "command": action.command,
+            "command": f"bash -c {shlex.quote(action.script)}" if action.preamble else action.command,
             "cwd": str(action.cwd),
             "timeout": timeout,
         }

@@ -34,7 +34,7 @@ def examine(root: Path, *, api: bool) -> list[Finding]:
     findings = [Finding("Python", "ok", platform.python_version()), _git(), *_host(root)]
     settings = config.Settings()
     try:
-        settings = config.load(root, root)
+        settings = config.load(root)
         read = [folder / "config.yaml" for folder in (config.user_folder(), config.project_folder(root))]
         findings.append(
             Finding("Configuration", "ok", ", ".join(str(it) for it in read if it.exists()) or "none needed")

@@ -5,7 +5,7 @@ import io
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -118,6 +118,18 @@ class Objects:
         with self._staged(changes) as (git, before):
             output = git("diff-index", "--cached", "-z", "--name-status", "-M", "--diff-filter=R", before)
         return set(map(name_of, split_nul(output)[1::3]))
+
+    def store(self, content: bytes) -> str:
+        """The entry of a plain file with this content."""
+        return f"100644 {self.git.line('hash-object', '-w', '--stdin', stdin=content)}"
+
+    def check_out(self, tree: str, entries: Mapping[str, str]) -> None:
+        """Make the folder hold exactly `tree`, with `entries` in place of its own. Never for the user's folder."""
+        wanted = self.git.with_index(self.git_folder / "wanted")
+        wanted("read-tree", tree)
+        stage(wanted, {bytes_of(path): entry for path, entry in entries.items()})
+        self.git("clean", "-ffdxq")
+        self.git("read-tree", "--reset", "-u", wanted.line("write-tree"))
 
     def keep_only(self, trees: set[str]) -> None:
         refs = "".join(f"{tree} refs/kept/{tree}\n" for tree in sorted(trees))

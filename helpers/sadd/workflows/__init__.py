@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sadd.errors import SaddError, unknown
 
 if TYPE_CHECKING:
-    from sadd.workflows.common.job import Workflow
+    from sadd.workflows.common.workflow import Workflow
 
 # A command imports only the workflow that it runs.
 _MODULES = {

@@ -17,10 +17,11 @@ from sadd.replies.shapes import Shape
 from sadd.replies.steps import Handoff, PlannedStep
 from sadd.rules.standing import CheckResult
 from sadd.templates import render
-from sadd.workflows.common.job import Job, Outcome, Phase, Workflow
+from sadd.workflows.common.job import Job, Outcome, Phase
 from sadd.workflows.common.work import Claims, Work, inspect
-from sadd.workflows.pir2.outcomes import Drafted, Round
-from sadd.workflows.pir2.reviewing import review_round
+from sadd.workflows.common.workflow import Workflow
+from sadd.workflows.pir2.outcomes import Drafted, Reviewed, Round
+from sadd.workflows.pir2.reviewing import review
 from sadd.workflows.pir2.state import Pir2Job
 from sadd.workflows.steps import judging
 from sadd.workflows.steps.building import specify
@@ -77,11 +78,10 @@ def _judge(run: Run, work: Work, case: Submission) -> Flow[bool]:
     job.checks.state = replace(
         job.checks.state, latest=[(yield from run.record("checked", "", lambda: check, Checked))]
     )
-    findings = yield from judging.judge(job, build)
+    findings = yield from judging.judge(job, build, [], build.work)
     if findings.value.is_request():
         return False
-    attempt = judging.score(job, build, findings)
-    judgement = judging.judgement_of(build, attempt, findings.value, build.work)
+    attempt, judgement = yield from judging.decide(job, build, findings)
     yield from run.record("judgement", "", lambda: judgement, type(judgement))
     return attempt.passed
 
@@ -90,7 +90,8 @@ def _review(run: Run, work: Work, case: Submission) -> Flow[bool]:
     plan = yield from _report(run, Blueprint, "evals/plan.md", case)
     report = yield from _report(run, Implementation, "evals/implementation.md", case)
     job = Pir2Job(run, Drafted(plan), Round(work, [report]))
-    return (yield from review_round(job, (yield from _apply(job, work, case, report.value)))).passed
+    yield from _apply(job, work, case, report.value)
+    return all(isinstance(it, Reviewed) and it.passed for it in (yield from review(job)))
 
 
 def _report(run: Run, shape: type[S], template: str, case: Submission) -> Flow[Report[S]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.records import Answer, Offer, Reply
 from sadd.engine.requests import Ask, Converse, Flow, Launch
 from sadd.engine.run import Report, Run
@@ -73,6 +74,7 @@ def consult(
     model: Model | None = None,
     specialist: str | None = None,
     cwd: Path | None = None,
+    copy: BaselineCopy | None = None,
     validate: Callable[[S], Iterable[str]] = lambda _: (),
     expects: Sequence[str] = (),
     file: str = "",
@@ -91,7 +93,8 @@ def consult(
             offer=offer,
             role=role,
             cwd=cwd or run.cwd,
-            values=values,
+            prepare=copy.prepare if copy else lambda: None,
+            values={**values, "copy": copy},
             validate=validate,
             rejected=rejected,
             expects=expects,

@@ -1,19 +1,25 @@
 """The project's own commands, run through the driver and compared with how they did before the work."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.records import WATCHED, Checked, Weakened
 from sadd.engine.requests import Check, Flow
 from sadd.engine.run import Run, Stored
 from sadd.engine.tree import Interval
+from sadd.git import tracked
+from sadd.results import Comparison, Results, compare, quote_failures
 from sadd.rules import weakening
-from sadd.rules.standing import CheckResult, standing
+from sadd.rules.standing import CLEAR, RED, CheckResult, Measurement, after_rerun, baseline_of, weigh
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.watching import Watch
 
@@ -22,24 +28,51 @@ W = TypeVar("W", bound=Interval)
 Signs = list[tuple[str, str]]
 
 BEFORE = "Before the run"
+_MOST_NAMES = 50
 
 
 class CheckState(Struct, frozen=True, omit_defaults=True):
-    # How each command did before the work, or since it last turned green.
+    # How each command did at the run's start, and how it did on the work that was last accepted.
+    first: dict[str, Stored[Checked]] = {}
     before: dict[str, Stored[Checked]] = {}
     # Failures from before the work that have yet to be tried a second time.
-    unconfirmed: list[str] = []
+    unconfirmed: dict[str, Stored[CheckResult]] = {}
     latest: list[Stored[Checked]] = []
-    # The index of the moment that followed them.
+    # The index of the moment whose tree they are about.
     measured_at: int = 0
-    # Those that could not run, which the user chose to go on without.
+    # Those that showed nothing either way, which the user chose to go on without.
     waived: dict[str, CheckResult] = {}
     # Those that skipped work left red. A judge sees them, but they send no work back.
     tolerated: list[str] = []
+    # The probes that have shown a regression, each with the subject that it was found in.
+    probes: dict[str, str] = {}
+    # Files that have changed while checks ran. One that is untracked and does so twice is their output.
+    touched: list[str] = []
+    outputs: list[str] = []
+
+
+def folder_of(run: Run, command: str) -> str:
+    """A configured check is written for the project's root, and any other for the folder where the user started."""
+    return "." if command in run.settings.configured_checks else run.start.cwd
+
+
+def run_command(
+    run: Run, work: Interval, subject: str, command: str, copy: BaselineCopy | None = None, **options: Any
+) -> Flow[Stored[CheckResult]]:
+    """Have the driver run it under the user's rules, on the work's tree or in a `copy`."""
+    since = yield from run.fact(f"time of {subject} {command}", time.time)
+    name = run.name(f"check {subject} {command}")
+    if copy:
+        options |= {"setup": copy.setup, "prepare": partial(copy.prepare, name)}
+    cwd = (copy.path if copy else work.tree.path) / folder_of(run, options.get("instead") or command)
+    yield Check(name=name, ticket=run.ticket(subject), command=command, cwd=cwd, since=since, **options)
+    return Stored(run.journal, CheckResult, name)
 
 
 @dataclass
 class Checks:
+    """They run one at a time, since two suites may share a port or a database."""
+
     run: Run
     watch: Watch
     state: CheckState
@@ -54,96 +87,203 @@ class Checks:
         return [check.value for check in self.state.latest]
 
     @property
+    def failing(self) -> list[Checked]:
+        """Those that keep the run from passing."""
+        return [check for check in self.latest if self._fails(check)]
+
+    @property
     def blocking(self) -> list[Stored[Checked]]:
-        red = (check for check in self.state.latest if newly_red([check.value]))
-        return [check for check in red if check.value.command not in self.state.tolerated]
+        """Those that send the work back."""
+        return [
+            it for it in self.state.latest if self._fails(it.value) and it.value.command not in self.state.tolerated
+        ]
+
+    def _fails(self, check: Checked) -> bool:
+        return check.standing in RED or (check.standing not in CLEAR and check.command not in self.state.waived)
+
+    def _change(self, **changes: object) -> None:
+        self.state = replace(self.state, **changes)
+
+    # Before the work.
 
     def start(self) -> Flow[None]:
         """Take the first snapshot and try the checks that are known already, beside the run's first agents."""
         yield from self._try_baseline((yield from self.watch.first_snapshot()))
 
-    def learn(self) -> Flow[None]:
+    def learn(self, planned_files: Sequence[str]) -> Flow[None]:
         """Find out what already fails. Call it before the first edit, while no agent is at work."""
-        untouched = Interval(self.run.tree, 0, 0)
+        if not self.commands():
+            return
+        untouched = yield from self.watch.whole_run("before")
+        if untouched.touched:
+            self._change(first={}, before={}, unconfirmed={}, touched=sorted(untouched.touched))
         yield from self._try_baseline(untouched)
-        again = yield from self._run(untouched, "before", self.state.unconfirmed, again=True)
-        self.state = replace(self.state, unconfirmed=[])
-        for command, result in again.items():
-            yield from self._note_baseline(untouched, command, result)
+        firsts = {command: stored.value for command, stored in self.state.unconfirmed.items()}
+        self._change(unconfirmed={})
+
+        def again(command: str) -> Flow[Measurement]:
+            return baseline_of(firsts[command], (yield from self._rerun(untouched, "before", command, firsts[command])))
+
+        def is_planned(measured: Measurement) -> bool:
+            """A test file that the plan is going to write cannot be found yet."""
+            return any(PurePosixPath(path).name in measured.result.results.missing for path in planned_files if path)
+
+        for command, measured in (yield from self._settle("before", list(firsts), again, is_planned)).items():
+            yield from self._note_baseline(untouched, command, measured)
 
     def _try_baseline(self, untouched: Interval) -> Flow[None]:
-        known = {*self.state.before, *self.state.unconfirmed}
-        results = yield from self._run(untouched, "before", [it for it in self.commands() if it not in known])
-        for command, result in results.items():
-            if result.status == "failed":
-                self.state = replace(self.state, unconfirmed=[*self.state.unconfirmed, command])
+        tries: dict[str, Stored[CheckResult]] = {}
+
+        def first_try(command: str) -> Flow[Measurement]:
+            tries[command] = yield from run_command(self.run, untouched, "before/check", command)
+            return weigh(command, tries[command].value, None)
+
+        new = [it for it in self.commands() if it not in self.state.before and it not in self.state.unconfirmed]
+        found = yield from self._settle("before", new, first_try, lambda it: it.standing == "could not run")
+        for command, measured in found.items():
+            if measured.result.status in ("failed", "could not run"):
+                self._change(unconfirmed=self.state.unconfirmed | {command: tries[command]})
             else:
-                yield from self._note_baseline(untouched, command, result)
+                yield from self._note_baseline(untouched, command, measured)
 
-    def _note_baseline(self, untouched: Interval, command: str, result: CheckResult) -> Flow[None]:
-        found = Checked(BEFORE, untouched.end.id, command, standing(command, result, result, ()), result)
-        stored = yield from self.run.record("checked", f"before {command}", lambda: found, Checked)
-        self.state = replace(self.state, before=self.state.before | {command: stored})
+    def _note_baseline(self, untouched: Interval, command: str, measured: Measurement) -> Flow[None]:
+        stored = yield from self._record(untouched, BEFORE, command, measured)
+        self._change(first=self.state.first | {command: stored}, before=self.state.before | {command: stored})
 
-    def measure(self, work: W, subject: str, scope: str) -> Flow[W]:
-        """Run every check on the tree as `work` left it. Return the work with whatever the checks changed."""
-        if not self.commands():
-            return work
-        results = yield from self._run(work, scope, self.commands())
-        compare = partial(self._compare, work, subject)
-        surprising = [it for it, result in results.items() if newly_red([compare(it, result)])]
-        results |= yield from self._run(work, scope, surprising, again=True)
-        latest = []
-        for command, result in results.items():
-            found = partial(compare, command, result)
-            latest.append((yield from self.run.record("checked", f"{scope} {command}", found, Checked)))
-        work = yield from self.watch.extend(work, scope, WATCHED)
-        self.state = replace(self.state, latest=latest, measured_at=work.until)
+    # After the work.
+
+    def measure(self, work: W, subject: str, scope: str, *, may_fail: bool = False) -> Flow[W]:
+        """Run every check on the tree as `work` left it, and again if files changed meanwhile.
+
+        Return the work with those changes. `may_fail` says that the plan expects the checks to be red for now.
+        """
+        commands = list(dict.fromkeys([*self.commands(), *self.state.probes]))
+        for tries in count(1) if commands else ():
+            checking = partial(self._check, work, scope, may_fail=may_fail)
+            found = yield from self._settle(scope, commands, checking, lambda _: may_fail)
+            latest = []
+            for command, measured in found.items():
+                latest.append((yield from self._record(work, subject, command, measured)))
+            checked, work = work, (yield from self.watch.extend(work, scope, WATCHED))
+            changed = yield from self._changed_meanwhile(checked, work)
+            self._change(latest=latest, measured_at=checked.until)
+            if not changed or (tries > 2 and (yield from self.watch.is_let_be(scope, changed))):
+                break
         return work
 
+    def _changed_meanwhile(self, checked: Interval, now: Interval) -> Flow[list[str]]:
+        touched = now.after(checked).touched
+        if again := sorted(touched.intersection(self.state.touched).difference(self.state.outputs)):
+            outputs = yield from self.run.fact(
+                "outputs", lambda: sorted(set(again) - tracked(now.tree.path) - self.run.ledger.claimed)
+            )
+            self._change(outputs=self.state.outputs + outputs)
+        self._change(touched=sorted(touched.union(self.state.touched)))
+        return self._bearing(touched)
+
+    def _bearing(self, paths: set[str]) -> list[str]:
+        return sorted(paths.difference(self.state.outputs, self.watch.state.unwatched))
+
     def are_current(self, work: Interval) -> bool:
-        """Whether the latest results are about the tree as `work` left it."""
-        since = Interval(work.tree, self.state.measured_at, work.until)
-        return bool(self.state.latest) and not since.deltas and not since.user_edits
+        """Whether every check has run on the tree as `work` left it."""
+        wanted, measured = {*self.commands(), *self.state.probes}, {check.command for check in self.latest}
+        changed = self._bearing(Interval(work.tree, self.state.measured_at, work.until).touched)
+        return wanted == measured and not (wanted and changed)
 
-    def accept(self, *, skipped: bool) -> None:
-        """The work stays. A check that it mended is not excused again."""
-        green = {check.value.command: check for check in self.state.latest if check.value.standing == "passed"}
-        red = [check.command for check in newly_red(self.latest) if skipped]
-        tolerated = sorted({*self.state.tolerated, *red} - green.keys())
-        self.state = replace(self.state, before=self.state.before | green, tolerated=tolerated)
+    def bring_up_to_date(self, work: W, subject: str, scope: str) -> Flow[W]:
+        return work if self.are_current(work) else (yield from self.measure(work, subject, scope))
 
-    def tolerate_nothing(self) -> None:
-        self.state = replace(self.state, tolerated=[])
+    def _check(self, work: Interval, scope: str, command: str, *, may_fail: bool) -> Flow[Measurement]:
+        """A surprising failure is run once more, so that a flake is not blamed on the work."""
+        before = CheckResult("passed") if command in self.state.probes else self.before.get(command)
+        first = weigh(command, (yield from run_command(self.run, work, f"{scope}/check", command)).value, before)
+        is_unclear = first.standing == "cannot be compared" and command not in self.state.waived
+        if may_fail or not (first.standing in RED or is_unclear):
+            return first
+        return after_rerun(first, weigh(command, (yield from self._rerun(work, scope, command, first.result)), before))
 
-    def _compare(self, work: Interval, subject: str, command: str, now: CheckResult) -> Checked:
-        created = (change.path for change in work.whole_run.changes if not change.old) if now.status == "failed" else ()
-        return Checked(subject, work.end.id, command, standing(command, now, self.before.get(command), [*created]), now)
+    def _rerun(self, work: Interval, scope: str, command: str, first: CheckResult) -> Flow[CheckResult]:
+        """Unless the failure is plainly another, sadd's own files are set aside in case they were the cause."""
+        results = first.results
+        suspect = yield from self.run.fact(
+            f"suspect own files in {command}",
+            lambda: not (results.failing or results.missing) or self.run.own_files.are_named_in(first.output),
+        )
+        output = first.output if suspect else None
+        return (yield from run_command(self.run, work, f"{scope}/check", command, after_failure=output)).value
 
-    def _run(
-        self, work: Interval, scope: str, commands: Sequence[str], *, again: bool = False
-    ) -> Flow[dict[str, CheckResult]]:
-        """One at a time, since two suites may share a port or a database.
-
-        A check that is run `again` has failed, and sadd's own files are set aside in case they were the cause.
-        """
-        run = self.run
-        results = {command: self.state.waived[command] for command in commands if command in self.state.waived}
-        pending = [command for command in dict.fromkeys(commands) if command not in results]
+    def _settle(
+        self,
+        scope: str,
+        commands: Sequence[str],
+        check: Callable[[str], Flow[Measurement]],
+        is_expected: Callable[[Measurement], bool],
+    ) -> Flow[dict[str, Measurement]]:
+        """Run each command. Whatever shows nothing either way is put to the user, unless it `is_expected`."""
+        given_up = {command: it for command, it in self.state.waived.items() if it.status in ("denied", "timed out")}
+        found = {command: weigh(command, given_up[command], None) for command in commands if command in given_up}
+        pending = [command for command in dict.fromkeys(commands) if command not in found]
         while pending:
             for command in pending:
-                results[command] = yield Check(
-                    name=run.name(f"check {scope} {command}"),
-                    ticket=run.ticket(f"{scope}/check"),
-                    command=command,
-                    cwd=run.cwd_in(work.tree),
-                    without_own_files=again,
-                )
-            not_run = {command: results[command] for command in pending if not results[command].ran}
-            if not_run and (yield from ask(run, scope, "not-run", checks=not_run)).choice == "unverified":
-                self.state = replace(self.state, waived=self.state.waived | not_run)
-            pending = [command for command in not_run if command not in self.state.waived]
-        return results
+                found[command] = yield from check(command)
+            settled = {*self.state.waived, *self.state.tolerated}
+            unclear = {
+                command: it
+                for command, it in found.items()
+                if it.standing not in (*CLEAR, *RED) and command not in settled and not is_expected(it)
+            }
+            pending = list(unclear) if unclear and (yield from self._wants_retry(scope, unclear)) else []
+        return {command: found[command] for command in commands}
+
+    def _wants_retry(self, scope: str, unclear: Mapping[str, Measurement]) -> Flow[bool]:
+        without = ["fix"] if scope == "before" else []
+        answer = yield from ask(self.run, scope, "not-run", without=without, checks=unclear)
+        if answer.choice == "unverified":
+            self._change(
+                waived=self.state.waived
+                | {command: replace(it.result, results=Results(), output="") for command, it in unclear.items()}
+            )
+        return answer.choice == "retry"
+
+    def _record(self, work: Interval, subject: str, command: str, measured: Measurement) -> Flow[Stored[Checked]]:
+        def checked() -> Checked:
+            result, found, first = measured.result, measured.comparison, self.state.first.get(command)
+            if found.new and found.same and (log := self.run.root / result.log).is_file():
+                result = replace(result, output=quote_failures(log, result.results, found.new))
+            lost = compare(first.value.result.results, result.results) if first and result.ran else Comparison()
+            return Checked(
+                subject,
+                work.end.id,
+                command,
+                measured.standing,
+                result,
+                new_failures=list(found.new[:_MOST_NAMES]),
+                doubt=result.results.missing or ("" if measured.standing in RED else found.doubt),
+                flaky=measured.flaky,
+                vanished=list(lost.vanished[:_MOST_NAMES]),
+                vanished_count=lost.vanished_count,
+                newly_skipped=list(lost.newly_skipped[:_MOST_NAMES]),
+                newly_skipped_count=lost.newly_skipped_count,
+                is_probe=command in self.state.probes,
+            )
+
+        return self.run.record("checked", f"{subject} {command}", checked, Checked)
+
+    def accept(self, *, skipped: bool) -> None:
+        """The work stays. A failure that it has mended is not excused again."""
+        clear = {it.value.command: it for it in self.state.latest if it.value.standing in CLEAR and not it.value.flaky}
+        red = [check.command for check in self.failing if skipped]
+        self._change(before=self.state.before | clear, tolerated=sorted({*self.state.tolerated, *red} - clear.keys()))
+
+    def tolerate_nothing(self) -> None:
+        self._change(tolerated=[])
+
+    def keep_probe(self, script: str, subject: str) -> None:
+        self._change(probes=self.state.probes | {script: subject})
+
+    def drop_probes(self, subject: str) -> None:
+        """The requirements have changed, so what its probes call a regression may now be wanted."""
+        self._change(probes={script: of for script, of in self.state.probes.items() if of != subject})
 
     def weakened(self, subject: str, work: Interval) -> Flow[Signs]:
         """Free evidence for a judge, the reviewers and the receipt: were the tests made easier to pass?"""
@@ -161,8 +301,3 @@ class Checks:
             for it in relevant
             for sign in weakening.signs(it.path, texts.get(it.old), texts.get(it.new), is_check=it.path in named)
         ]
-
-
-def newly_red(checks: Sequence[Checked]) -> list[Checked]:
-    """Those that count against the work. Only a failure that was seen before it can be excused."""
-    return [check for check in checks if check.standing in ("newly red", "red, and not run before")]

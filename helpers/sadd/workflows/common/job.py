@@ -1,21 +1,16 @@
-"""A workflow is a chain of phases. Each returns outcomes, which a checkpoint stores, and the next follows from those.
+"""What a run knows so far: the outcomes of its finished phases, which checkpoints store."""
 
-A finished phase is never played again, so a release may change any phase without disturbing a stored run.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar
 
 from msgspec import Struct
 
 from sadd import templates
-from sadd.engine.records import End, Ending, Moment
+from sadd.engine.records import Ending
 from sadd.engine.requests import Action, Flow
 from sadd.engine.run import Run
 from sadd.engine.tree import Interval
-from sadd.workflows.common.asking import AbortedError
 from sadd.workflows.common.checks import Checks, CheckState
 from sadd.workflows.common.watching import Watch, WatchState
 
@@ -32,6 +27,20 @@ class Row(Struct):
 
 class Outcome(Struct, frozen=True, tag=True, omit_defaults=True, forbid_unknown_fields=True):
     """Stored data: a field may be added with a default. Any other change, its name's too, needs a migration."""
+
+
+class Outdated(Outcome, frozen=True):
+    """The run cannot pass yet: these verdicts have to be given again."""
+
+    subjects: list[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A pass, and the work that it is about."""
+
+    subject: str
+    work: Interval
 
 
 Phase: TypeAlias = Flow[Sequence[Outcome]]
@@ -54,6 +63,8 @@ class Job:
     SUMMARY: ClassVar[str]
     # The union of the workflow's outcomes.
     OUTCOMES: ClassVar[Any]
+    # Whether the workflow builds something, so that its pass is a promise about the tree.
+    BUILDS: ClassVar[bool] = False
 
     def __init__(self, run: Run, *coming: Outcome) -> None:
         self.run = run
@@ -66,7 +77,7 @@ class Job:
 
     @classmethod
     def _checkpoint_type(cls) -> Any:
-        return Checkpoint[cls.OUTCOMES]  # type: ignore[name-defined]
+        return Checkpoint[cls.OUTCOMES | Outdated]  # type: ignore[name-defined]
 
     def after(self, *outcomes: Outcome) -> Self:
         """The job as it will be once the present phase has returned `outcomes`."""
@@ -92,6 +103,15 @@ class Job:
         """Whether the task asks for commits or branches."""
         return False
 
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """Those on which a pass would rest. The last is about the run as a whole."""
+        return []
+
+    def claimed_after(self, moment: int) -> set[str]:
+        """The files that later work has claimed, so that its own verdict is about their change."""
+        return set()
+
     def checkpoint(self, revision: int, outcomes: Sequence[Outcome], *, aborted: bool = False) -> Checkpoint[Outcome]:
         return Checkpoint(revision, list(outcomes), self.checks.state, self.watch.state, self.run.counts, aborted)
 
@@ -106,54 +126,6 @@ class Job:
     def progress(self, open_requests: Sequence[Action]) -> list[Row]:
         return []
 
-    def summary(self, status: Ending) -> str:
-        return templates.render(self.SUMMARY, job=self, run=self.run, status=status, work=self.run.tree.so_far)
-
-
-J = TypeVar("J", bound=Job)
-
-
-@dataclass(frozen=True)
-class Workflow(Generic[J]):
-    job: type[J]
-    next_phase: Callable[[J], Phase | Ending]
-    # Raise it whenever a phase asks for other things than before. A stored run then starts its open phase again.
-    revision: int
-    usage: str
-    flags: tuple[str, ...]
-    takes: Literal["task", "path"] = "task"
-    # What to put in order when the user aborts.
-    on_abort: Callable[[J], Flow[object]] | None = None
-    # Questions that follow the summary, and never hold up the result.
-    afterwards: Callable[[J], Flow[None]] | None = None
-    # Given the project's root and a task, the id of an earlier run that the task asks to continue.
-    continues: Callable[[Path, str], str | None] = lambda *_: None
-    on_resume: Callable[[Run], None] = lambda _: None
-    # Takes its notes back to a moment, or with None forward again, and returns the boxes that it changed.
-    on_undo: Callable[[Run, Moment | None], list[str]] = lambda *_: []
-
-    def play(self, run: Run) -> Flow[None]:
-        while not run.ledger.end:
-            job = self.job(run)
-            run.begin_phase(str(len(job.checkpoints) + 1), job.counts)
-            phase = "stopped" if job.aborted else self.next_phase(job)
-            if isinstance(phase, str):
-                yield from self._end(job, phase)
-                continue
-            try:
-                checkpoint = job.checkpoint(self.revision, (yield from phase))
-            except AbortedError:
-                checkpoint = job.checkpoint(self.revision, [], aborted=True)
-            yield from run.fact("checkpoint", lambda: checkpoint, kind="checkpoint")
-        if self.afterwards:
-            run.begin_phase("afterwards", {})
-            yield from self.afterwards(self.job(run))
-
-    def _end(self, job: J, status: Ending) -> Flow[None]:
-        run = job.run
-        if job.aborted and self.on_abort:
-            yield from self.on_abort(job)
-        now = yield from run.fact("snapshot", lambda: run.tree.capture("end", lambda _: True), Moment, "snapshot")
-        whole = Interval(run.tree, 0, now.index)
-        yield from job.checks.weakened("Whole run", whole)
-        yield from run.fact("end", lambda: End(status, job.summary(status), whole.changes), End, "end")
+    def summary(self, status: Ending, unverified: Sequence[str] = ()) -> str:
+        values = {"status": status, "unverified": unverified, "work": self.run.tree.so_far}
+        return templates.render(self.SUMMARY, job=self, run=self.run, **values)

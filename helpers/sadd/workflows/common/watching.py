@@ -114,7 +114,13 @@ class Watch:
         paths = sorted(touched.difference(self.state.unwatched))
         if paths and tries == 1:
             yield from self.run.show("notices/stale.md", paths=paths)
-        elif paths and (yield from ask(self.run, scope, "stale", paths=paths)).choice == "accept":
-            self.state = replace(self.state, unwatched=self.state.unwatched + paths)
+        elif paths and (yield from self.is_let_be(scope, paths)):
             return work, False
         return work, bool(paths)
+
+    def is_let_be(self, scope: str, paths: list[str]) -> Flow[bool]:
+        """Ask whether files that keep changing have no bearing on the result."""
+        if (yield from ask(self.run, scope, "stale", paths=paths)).choice != "accept":
+            return False
+        self.state = replace(self.state, unwatched=self.state.unwatched + paths)
+        return True

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action
-from sadd.workflows.common.job import Phase, Row, Workflow
+from sadd.workflows.common.job import Phase, Row
+from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.pir2 import exploring
 from sadd.workflows.pir2.outcomes import Designed
 from sadd.workflows.pir2.state import Pir2Job
@@ -12,6 +13,7 @@ from sadd.workflows.pir2.state import Pir2Job
 
 class BrainstormJob(Pir2Job):
     SUMMARY = "summaries/brainstorm.md"
+    BUILDS = False
 
     @property
     def commands(self) -> list[str]:

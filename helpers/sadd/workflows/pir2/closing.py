@@ -4,12 +4,14 @@ from collections import Counter
 
 from sadd import files
 from sadd.engine.records import WATCHED
-from sadd.engine.requests import both
+from sadd.engine.requests import Flow, both
+from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Walkthrough
 from sadd.roles import AGENTS, Role
 from sadd.text import line
+from sadd.workflows.common import passing
 from sadd.workflows.common.asking import consult
-from sadd.workflows.common.job import Phase
+from sadd.workflows.common.job import Outdated, Phase
 from sadd.workflows.pir2 import notes
 from sadd.workflows.pir2.outcomes import SHARDS, UNITS, Closed, Reflected
 from sadd.workflows.pir2.state import Pir2Job
@@ -25,7 +27,9 @@ _EXPERIMENTS = {
 
 def reflect(job: Pir2Job) -> Phase:
     run, label = job.run, "Walk through the change"
-    work = yield from job.watch.whole_run(SCOPE)
+    work, outdated = yield from _confirm(job)
+    if outdated:
+        return [outdated]
     walkthrough, retrospective = yield from both(
         consult(run, WALKTHROUGH, f"{SCOPE}/walkthrough", label, file="walkthrough.md", job=job, work=work),
         learning.retrospect(run, run.root, run.memory, _tally(job)),
@@ -36,6 +40,8 @@ def reflect(job: Pir2Job) -> Phase:
 
 def close(job: Pir2Job, reflected: Reflected) -> Phase:
     run = job.run
+    if outdated := (yield from _confirm(job))[1]:
+        return [outdated]
     yield from notes.write_plan_record(job, job.ending)
     yield from run.fact("log the run", lambda: _log_run(job, reflected.walkthrough.value.lesson))
     yield from run.fact("log the lessons", lambda: _log_lessons(job))
@@ -43,6 +49,13 @@ def close(job: Pir2Job, reflected: Reflected) -> Phase:
     handoff = yield from notes.finish_handoff(job)
     yield from notes.tick(job, "9", "10", "11", "11.5", "12", "13")
     return [Closed(advice, proposals, handoff, (yield from notes.count_steps_left(run)))]
+
+
+def _confirm(job: Pir2Job) -> Flow[tuple[Interval, Outdated | None]]:
+    """Nobody is paid to explain a pass, and no record says that there was one, until it is known to hold."""
+    return (
+        (yield from passing.confirm(job)) if job.ending == "passed" else ((yield from job.watch.whole_run(SCOPE)), None)
+    )
 
 
 def _tally(job: Pir2Job) -> learning.Tally:

@@ -1,7 +1,8 @@
 """The whole of /pir2: which phase follows from what has happened so far."""
 
 from sadd.engine.records import Ending
-from sadd.workflows.common.job import Phase, Workflow
+from sadd.workflows.common.job import Outdated, Phase
+from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.pir2 import closing, exploring, implementing, notes, planning, reviewing, testing
 from sadd.workflows.pir2.outcomes import (
     Agreed,
@@ -57,7 +58,7 @@ def next_phase(job: Pir2Job) -> Phase | Ending:
         case Round() as done if done.unresolved:
             return implementing.settle_unresolved(job, done)
 
-        case Round() | Deferred() | Refactor(stale=True):
+        case Round() | Deferred() | Refactor(stale=True) | Outdated():
             return reviewing.review(job)
         case Reviewed(passed=True) if not job.refactor:
             return reviewing.offer_refactorings(job)

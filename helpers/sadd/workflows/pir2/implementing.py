@@ -32,7 +32,7 @@ def assign_plan(job: Pir2Job) -> Phase:
     """The checks run first, while the tree is untouched. On any doubt, one implementer builds the whole plan."""
     run, plan = job.run, job.plan.value
     if not job.rounds:
-        yield from job.checks.learn()
+        yield from job.checks.learn(job.planned_files)
     actor, parts = SINGLE, [Part()]
     if run.settings.actor == MAIN or (
         plan.main_actor and (yield from ask(run, SCOPE, "actor", reason=plan.main_actor)).choice == "yes"
@@ -111,8 +111,9 @@ def _delegate_and_verify(job: Pir2Job, assigned: Assigned) -> Flow[tuple[Work, R
     def restate(work: Work, correction: str) -> Flow[Restated]:
         whole = Part(fixing=[report for part in parts for report in part.fixing])
         after, again = yield from _delegate(job, work, [whole], assigned=assigned, phantom=work, correction=correction)
-        # The new report replaces a single implementer's, but only corrects the claims of shards or units.
-        reports[:] = [*(reports if len(parts) > 1 else ()), *again]
+        # The new report replaces a single implementer's, unless that left something unresolved.
+        # Of shards or units, it only corrects the claims.
+        reports[:] = [*(it for it in reports if len(parts) > 1 or it.value.unresolved), *again]
         return Restated(after, [report.value for report in again])
 
     return (yield from verify(job, work, [report.value for report in reports], restate)), reports

@@ -11,6 +11,7 @@ from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport, Triage, Walkthrough
 from sadd.replies.retro import Retrospective
 from sadd.replies.shapes import Shape
+from sadd.replies.steps import Issue
 from sadd.workflows.common.job import Outcome
 from sadd.workflows.common.work import Work
 from sadd.workflows.retro.proposals import Edit
@@ -74,6 +75,8 @@ class Ruling(Outcome, frozen=True):
 
     gate: str
     text: str
+    # The words of the plan that the user agreed to, so that a later plan with the same words need not ask again.
+    approved: list[str] = []
 
 
 class Replan(Outcome, frozen=True):
@@ -165,9 +168,11 @@ class Extended(Outcome, frozen=True):
 
 
 class Tested(Outcome, frozen=True):
-    # None if the tester was skipped.
+    # None if the tester was skipped, or if the checks failed before the review.
     report: Report[TestReport] | None
     passed: bool
+    work: Interval
+    regressions: list[Issue] = []
 
 
 class GaveUp(Outcome, frozen=True):

@@ -12,7 +12,7 @@ from sadd.replies.pir2 import Blueprint, FeedbackCheck, FeedbackConflict, Readin
 from sadd.replies.plan_parts import Decision
 from sadd.roles import AGENTS, Role
 from sadd.rules import risk
-from sadd.text import line
+from sadd.text import line, one_line
 from sadd.workflows.common.asking import ask, consult, words_for
 from sadd.workflows.common.job import Outcome, Phase
 from sadd.workflows.pir2 import notes
@@ -54,19 +54,35 @@ def needs_exploration(job: Pir2Job) -> bool:
 
 
 def put_to_user(job: Pir2Job) -> Phase:
-    """A departure from an existing pattern, and a choice between options, are the user's to decide."""
-    plan, outcomes = job.plan.value, list[Outcome]()
-    if plan.deviation and not any(ruling.gate == "deviation" for ruling in job.every(Ruling)):
-        answer = yield from ask(job.run, "plan", "deviation", deviation=plan.deviation)
-        outcomes += deviation_outcomes(plan.deviation, answer)
-    if plan.choice and not any(isinstance(outcome, Replan) for outcome in outcomes):
+    """A departure from a pattern, a choice between options and a cut of the task are the user's to decide."""
+    run, plan = job.run, job.plan.value
+    approved = {one_line(words) for ruling in job.every(Ruling) for words in ruling.approved}
+    outcomes: list[Outcome] = []
+
+    def stands() -> bool:
+        return not any(isinstance(outcome, Replan) for outcome in outcomes)
+
+    if plan.deviation and one_line(plan.deviation) not in approved:
+        outcomes += deviation_outcomes(
+            plan.deviation, (yield from ask(run, "plan", "deviation", deviation=plan.deviation))
+        )
+    if plan.choice and stands():
         outcomes += choice_outcomes(plan.choice, (yield from _choose(job, plan.choice)))
-    return outcomes if outcomes and isinstance(outcomes[-1], Replan) else [*outcomes, Approved()]
+    if (cuts := [cut for cut in plan.scope_cuts if one_line(cut) not in approved]) and stands():
+        outcomes += _scope_outcomes(cuts, (yield from ask(run, "plan", "scope", cuts=cuts)))
+    return [*outcomes, Approved()] if stands() else outcomes
+
+
+def _scope_outcomes(cuts: list[str], answer: Answer) -> list[Outcome]:
+    if answer.choice == "go":
+        return [Ruling("scope", f"Agreed to leave out: {' '.join(cuts)}", cuts)]
+    ruling = Ruling("scope", f"Did not agree to leave out: {' '.join(cuts)} {answer.text}".strip())
+    return [ruling, Replan("The user did not agree to what the plan leaves out.")]
 
 
 def deviation_outcomes(deviation: str, answer: Answer) -> list[Outcome]:
     if answer.choice == "approve":
-        return [Ruling("deviation", f"Approved this departure from the existing pattern: {deviation}")]
+        return [Ruling("deviation", f"Approved this departure from the existing pattern: {deviation}", [deviation])]
     return [
         Ruling("deviation", f"Refused this departure from the existing pattern: {deviation}\n{answer.text}".strip()),
         Replan("The user refused the pattern deviation. Plan the conforming alternative."),

@@ -1,11 +1,10 @@
 """Step 7: every reviewer at once, fixes until they agree, and then one offer of refactorings."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
-from sadd.engine.records import Judgement
+from sadd.engine.records import Judgement, NewTest
 from sadd.engine.requests import Flow, together
 from sadd.engine.run import Report
 from sadd.engine.tree import Interval
@@ -14,12 +13,14 @@ from sadd.roles import AGENTS, Role
 from sadd.rules.division import fix_groups
 from sadd.rules.language import picked_numbers
 from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.checks import Signs
 from sadd.workflows.common.job import Phase
+from sadd.workflows.common.new_tests import prove
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.pir2.exploring import with_explorer
 from sadd.workflows.pir2.implementing import assign
 from sadd.workflows.pir2.notes import tick
-from sadd.workflows.pir2.outcomes import Part, Refactor, Reviewed
+from sadd.workflows.pir2.outcomes import Part, Refactor, Reviewed, Tested
 from sadd.workflows.pir2.state import Pir2Job
 
 REVIEWER = Role(AGENTS["reviewer"], "pir2/review", Review)
@@ -29,23 +30,27 @@ SCOPE = "review"
 
 
 def review(job: Pir2Job) -> Phase:
-    reviewed = yield from review_round(job, (yield from job.watch.whole_run(SCOPE)))
-    yield from tick(job, "7")
-    return [reviewed]
-
-
-def review_round(job: Pir2Job, work: Interval) -> Flow[Reviewed]:
-    judged = yield from job.watch.judge(work, SCOPE, partial(_all_reviewers, job))
+    """The checks come first. If they fail, the work goes back without a review, as after a failed test."""
+    work = yield from job.watch.whole_run(SCOPE)
+    judged = yield from job.watch.judge(work, SCOPE, partial(_check_and_review, job))
+    if not judged.result:
+        yield from job.run.show("notices/broken.md", broken=job.checks.failing)
+        return [Tested(None, passed=False, work=judged.work)]
     if not judged.result.passed:
         yield from job.run.show("notices/findings.md", index=job.run.counted("review"), reviews=judged.result.reports)
-    return judged.result
+    yield from tick(job, "7")
+    return [judged.result]
 
 
-def _all_reviewers(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Reviewed]]:
+def _check_and_review(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Reviewed | None]]:
+    work = yield from job.checks.measure(work, f"Round {len(job.rounds)}", SCOPE)
+    if job.checks.failing:
+        return Judged(work, None)
+    tests = yield from prove(job, work, "Whole run", SCOPE)
     names, index = job.safeguards.reviewers, job.run.count("review")
     weakened = yield from job.checks.weakened("Whole run", work)
     yield from job.run.show("notices/reviewers.md", index=index, names=names)
-    reports = yield from together(*(_reviewer(job, work, name, index, weakened) for name in names))
+    reports = yield from together(*(_reviewer(job, work, name, index, weakened, tests) for name in names))
     judgements = [
         Judgement(
             subject=f"Review: {name}",
@@ -61,7 +66,9 @@ def _all_reviewers(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Review
     return Judged(work, reviewed, judgements)
 
 
-def _reviewer(job: Pir2Job, work: Interval, name: str, index: int, weakened: Sequence[object]) -> Flow[Report[Review]]:
+def _reviewer(
+    job: Pir2Job, work: Interval, name: str, index: int, weakened: Signs, tests: list[NewTest]
+) -> Flow[Report[Review]]:
     launch = partial(
         consult,
         job.run,
@@ -74,6 +81,7 @@ def _reviewer(job: Pir2Job, work: Interval, name: str, index: int, weakened: Seq
         work=work,
         name=name,
         weakened=weakened,
+        tests=tests,
     )
     return with_explorer(job, f"{SCOPE}/for-{name}", launch)
 

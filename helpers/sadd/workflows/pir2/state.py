@@ -13,7 +13,7 @@ from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport
 from sadd.replies.shapes import Shape
 from sadd.rules.risk import Risk
-from sadd.workflows.common.job import Job, Outcome, Row, RowState
+from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
 from sadd.workflows.pir2.outcomes import (
     Assigned,
     Carried,
@@ -44,7 +44,7 @@ _ROWS = {
     **dict.fromkeys(("plan", "before"), "Plan"),
     "implement": "Implement",
     "review": "Review",
-    "test": "Test",
+    **dict.fromkeys(("test", "final"), "Test"),
     **dict.fromkeys(("close", "retro"), "Retrospect"),
 }
 
@@ -52,6 +52,7 @@ _ROWS = {
 class Pir2Job(Job):
     SUMMARY = "summaries/pir2.md"
     OUTCOMES = Pir2Outcome
+    BUILDS = True
 
     @property
     def last(self) -> Outcome | None:
@@ -216,6 +217,13 @@ class Pir2Job(Job):
             elif isinstance(outcome, Tested) and outcome.report and not outcome.passed:
                 found.append(outcome.report)
         return found
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        """A test counts only if it followed the last review."""
+        given = [it for it in self.history if isinstance(it, Reviewed | Tested)]
+        test = [Verdict("Test", given[-1].work)] if given and isinstance(given[-1], Tested) else []
+        return [Verdict("Review", self.review.work), *test] if self.review else []
 
     def unreviewed(self, work: Interval) -> list[str]:
         """The run's files that changed after the last review, whoever changed them."""

@@ -11,7 +11,8 @@ from sadd.notes import backups, registry
 from sadd.replies.retro import Dream, MetaReview
 from sadd.roles import AGENTS, Role
 from sadd.workflows.common.asking import ask, consult
-from sadd.workflows.common.job import Job, Outcome, Phase, Row, Workflow
+from sadd.workflows.common.job import Job, Outcome, Phase, Row
+from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.retro import learning, proposals
 from sadd.workflows.retro.proposals import Admitted, Edit, admit, apply_edits
 

@@ -11,6 +11,7 @@ from sadd.replies.steps import Handoff, Issue, Rubric
 from sadd.roles import AGENTS, Role
 from sadd.workflows.common.asking import consult
 from sadd.workflows.common.job import Phase
+from sadd.workflows.common.passing import outdated_verdicts
 from sadd.workflows.common.work import Restated, Work, begin_work, compare_claims, verify
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Step
 from sadd.workflows.steps.signals import answer_request, ask_user
@@ -20,6 +21,10 @@ META_JUDGE = Role(AGENTS["meta-judge"], "steps/specify", Rubric)
 
 
 def begin(job: StepsJob, steps: Sequence[Step]) -> Phase:
+    if job.finished and (
+        outdated := (yield from outdated_verdicts(job, (yield from job.watch.whole_run(steps[0].scope))))
+    ):
+        return [outdated]
     yield from list_finished_steps(job)
     begun = []
     for step in steps:
@@ -103,6 +108,8 @@ def verify_claims(job: StepsJob, build: Build) -> Flow[Build]:
 def rework(job: StepsJob, failed: Build) -> Phase:
     """A retry that changes nothing goes to the user at once."""
     last = next((attempt for attempt in reversed(failed.attempts) if attempt.score or attempt.broken), None)
+    if failed.attempts and (not last or last.passed):
+        last = failed.attempts[-1]
     build = yield from implement(job, failed, fixing=last)
     retry, handoff = build.work.after(failed.work), build.handoff.value
     if failed.stage == "guided" or retry.changes:

@@ -1,7 +1,8 @@
 """The whole of /do-in-steps: which phase follows from what has happened so far."""
 
 from sadd.engine.records import Ending
-from sadd.workflows.common.job import Phase, Workflow
+from sadd.workflows.common.job import Phase
+from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.steps import building, integration, judging, parallel, planning
 from sadd.workflows.steps.outcomes import Build, Halted, Integrated, Planned, Repair
 from sadd.workflows.steps.signals import halting_on_conflict

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from sadd import templates
+from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
 from sadd.engine.tree import Interval
@@ -11,11 +12,12 @@ from sadd.replies.steps import IntegrationFindings, Item, ItemResult, PlannedSte
 from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
 from sadd.workflows.common.asking import ask, consult
-from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.job import Phase
+from sadd.workflows.common.passing import outdated_verdicts
+from sadd.workflows.common.probes import issue_rows, raised, regressions
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.steps.building import list_finished_steps
-from sadd.workflows.steps.judging import criteria_rows, issue_rows
+from sadd.workflows.steps.judging import criteria_rows
 from sadd.workflows.steps.outcomes import Integrated, Repair, Step
 from sadd.workflows.steps.state import StepsJob
 
@@ -30,8 +32,11 @@ CHECKLIST = (
 
 def integrate(job: StepsJob) -> Phase:
     run = job.run
+    whole = yield from job.watch.whole_run(SCOPE)
+    if outdated := (yield from outdated_verdicts(job, whole)):
+        return [outdated]
     yield from list_finished_steps(job)
-    judged = yield from job.watch.judge((yield from job.watch.whole_run(SCOPE)), SCOPE, lambda it: _judge(job, it))
+    judged = yield from job.watch.judge(whole, SCOPE, lambda it: _judge(job, it))
     path = yield from run.publish(
         run.settings.reports_dir,
         f"{job.prepared.name}-integration-{run.day}.md",
@@ -41,8 +46,7 @@ def integrate(job: StepsJob) -> Phase:
 
 
 def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
-    if not job.checks.are_current(work):
-        work = yield from job.checks.measure(work, "Integration", SCOPE)
+    work = yield from job.checks.bring_up_to_date(work, "Integration", SCOPE)
     weakened = yield from job.checks.weakened("Whole run", work)
     report = yield from consult(
         job.run,
@@ -54,23 +58,26 @@ def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
         work=work,
         checklist=CHECKLIST,
         weakened=weakened,
+        copy=BaselineCopy(job.run, work),
     )
     results = {key_of(result.id): result for result in report.value.checklist_results}
     # A measurement can turn a YES to NO, and never the other way.
-    if broken := ", ".join(check.command for check in newly_red(job.checks.latest)):
+    if broken := ", ".join(check.command for check in job.checks.failing):
         results[key_of("INT-3")] = ItemResult("INT-3", f"Measured by sadd: newly failing: {broken}", "NO")
     findings = replace(report.value, checklist_results=list(results.values()))
     unmet = [(item, results[key_of(item.id)].evidence) for item in scoring.unmet(CHECKLIST, findings)]
+    issues = raised(findings.issues, (yield from regressions(job, work, "Integration", SCOPE, findings.issues)))
+    passed = not unmet and all(issue.priority != "High" for issue in issues)
     judgement = Judgement(
         subject="Integration",
         role="integration",
         snapshot=work.end.id,
-        passed=not unmet,
+        passed=passed,
         summary=findings.summary,
         criteria=criteria_rows(CHECKLIST, findings),
-        findings=issue_rows(findings.issues),
+        findings=issue_rows(issues),
     )
-    return Judged(work, Integrated(report, not unmet, unmet, ""), [judgement])
+    return Judged(work, Integrated(report, passed, unmet, issues, work), [judgement])
 
 
 def offer_repair(job: StepsJob, failure: Integrated) -> Phase:

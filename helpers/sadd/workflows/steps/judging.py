@@ -5,15 +5,21 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sadd import templates
-from sadd.engine.records import Checked, Judgement
+from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.records import Checked, Judgement, NewTest
 from sadd.engine.requests import Flow
 from sadd.engine.run import Report, Stored
+from sadd.engine.tree import Interval
 from sadd.replies.parse import yaml_source
 from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
 from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
+from sadd.rules.standing import RED
+from sadd.text import code, line
 from sadd.workflows.common.asking import ask, consult, words_for
 from sadd.workflows.common.job import Phase
+from sadd.workflows.common.new_tests import prove
+from sadd.workflows.common.probes import issue_rows, raised, regressions
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.common.work import Work
 from sadd.workflows.steps.building import verify_claims
@@ -26,28 +32,44 @@ JUDGE = Role(AGENTS["judge"], "steps/judge", Findings)
 
 def assess(job: StepsJob, build: Build) -> Phase:
     """Free evidence comes before a paid judge: first the claims, then the project's checks."""
-    build = yield from verify_claims(job, build)
+    build = replace(build, work=(yield from job.watch.extend(build.work, build.step.scope, idle=True)))
+    had_passed = bool(build.attempts) and build.attempts[-1].passed
+    if had_passed and not build.work.changes and build.work.declared:
+        gone = Attempt(passed=False, issues=[Issue("High", "The step's changes are no longer in the tree.")])
+        return [(yield from settle(job, build, gone))]
+    if not had_passed:
+        build = yield from verify_claims(job, build)
 
     def check_and_judge(work: Work) -> Flow[Judged[Work, Attempt]]:
         nonlocal build
-        work = yield from job.checks.measure(work, work.subject, work.scope)
-        if (broken := job.checks.blocking) and not build.step.plan.breaks_checks:
-            return Judged(work, broken_attempt(broken))
-        while (findings := (yield from judge(job, replace(build, work=work)))).value.is_request():
+        may_fail = build.step.plan.breaks_checks
+        work = yield from job.checks.measure(work, work.subject, work.scope, may_fail=may_fail)
+        if job.checks.blocking and not may_fail:
+            return Judged(work, broken_attempt(job.checks.blocking))
+        tests = yield from prove(job, work, work.subject, work.scope)
+        while (findings := (yield from judge(job, replace(build, work=work), tests, work))).value.is_request():
             build = replace(build, step=(yield from answer_request(job, build.step, work, findings.value)))
-        attempt = score(job, build, findings)
-        return Judged(work, attempt, [judgement_of(build, attempt, findings.value, work)])
+        attempt, judgement = yield from decide(job, replace(build, work=work), findings)
+        return Judged(work, attempt, [judgement])
 
     judged = yield from job.watch.judge(build.work, build.step.scope, check_and_judge)
     return [(yield from settle(job, replace(build, work=judged.work), judged.result, *judged.judgements))]
 
 
 def broken_attempt(broken: list[Stored[Checked]]) -> Attempt:
-    issues = [Issue("High", f"The check `{check.value.command}` newly fails.") for check in broken]
+    issues = [Issue("High", _complaint(check.value)) for check in broken]
     return Attempt(passed=False, issues=issues, broken=broken)
 
 
-def judge(job: StepsJob, build: Build) -> Flow[Report[Findings]]:
+def _complaint(check: Checked) -> str:
+    what = "probe" if check.is_probe else "check"
+    return f"The {what} {code(line(check.command, 200))} " + (
+        "newly fails." if check.standing in RED else f"gave no result: {check.standing}."
+    )
+
+
+def judge(job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval) -> Flow[Report[Findings]]:
+    """The judge's copy of the project is without the changes of `left_out`."""
     step, work = build.step, build.work
     weakened = yield from job.checks.weakened(work.subject, work)
     return (
@@ -64,6 +86,8 @@ def judge(job: StepsJob, build: Build) -> Flow[Report[Findings]]:
             handoff=build.handoff,
             rubric=yaml_source(build.rubric.text, Rubric),
             weakened=weakened,
+            tests=tests,
+            copy=BaselineCopy(job.run, left_out),
         )
     )
 
@@ -75,7 +99,16 @@ def score(job: StepsJob, build: Build, report: Report[Findings]) -> Attempt:
     return Attempt(passed, findings.issues, scoring.shown(value), scoring.unmet(rubric.checklist, findings), report)
 
 
-def judgement_of(build: Build, attempt: Attempt, findings: Findings, work: Work) -> Judgement:
+def decide(job: StepsJob, build: Build, report: Report[Findings]) -> Flow[tuple[Attempt, Judgement]]:
+    """A regression fails the work, whatever its score."""
+    work, attempt = build.work, score(job, build, report)
+    if found := (yield from regressions(job, work, work.subject, work.scope, attempt.issues)):
+        attempt = replace(attempt, passed=False, issues=raised(attempt.issues, found))
+    return attempt, _judgement_of(build, attempt, report.value)
+
+
+def _judgement_of(build: Build, attempt: Attempt, findings: Findings) -> Judgement:
+    work = build.work
     scores = [(it.name, f"{it.score}/5" if it.score else "N/A", it.evidence) for it in findings.rubric_scores]
     return Judgement(
         subject=work.subject,
@@ -85,7 +118,7 @@ def judgement_of(build: Build, attempt: Attempt, findings: Findings, work: Work)
         score=attempt.score,
         summary=findings.summary,
         criteria=criteria_rows(build.rubric.value.checklist, findings) + scores,
-        findings=issue_rows(findings.issues),
+        findings=issue_rows(attempt.issues),
     )
 
 
@@ -94,13 +127,6 @@ def criteria_rows(checklist: Sequence[Item], findings: Answered) -> list[tuple[s
     results = ((item, given[key_of(item.id)]) for item in checklist)
     return [
         (f"{item.id} ({item.importance}) {item.question}", result.answer, result.evidence) for item, result in results
-    ]
-
-
-def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
-    return [
-        (issue.priority, " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion))))
-        for issue in issues
     ]
 
 
@@ -140,17 +166,22 @@ def _write_reports(job: StepsJob, build: Build, attempt: Attempt, judgement: Jud
 def escalate(job: StepsJob, build: Build) -> Phase:
     run, step, words = job.run, build.step, ""
     dependants = [later.number for later in job.steps if step.number in later.plan.depends_on]
-    without = ["skip"] if step.plan.critical else []
+    last = next((attempt for attempt in reversed(build.attempts) if attempt.score or attempt.broken), None)
+    without = ["skip"] * step.plan.critical + ["recheck"] * (not last or not last.broken)
     while not words:
         answer = yield from ask(
             run, step.scope, "escalation", without=without, step=step, build=build, dependants=dependants
         )
+        if answer.choice == "recheck":
+            return [replace(build, stage="built", step=replace(step, spent=max(step.spent, run.settings.max_retries)))]
         if answer.choice == "skip":
             if dependants:
                 yield from run.show("notices/skipped.md", step=step, dependants=dependants)
             job.checks.accept(skipped=True)
             return [replace(build, stage="skipped")]
         words = yield from words_for(run, step.scope, answer)
+    if answer.choice == "modify":
+        job.checks.drop_probes(build.work.subject)
     step = after_escalation(step, answer.choice, words, run.settings.max_retries)
     return [replace(build, step=step, stage="guided") if answer.choice == "guidance" else Begun(step, build.work)]
 

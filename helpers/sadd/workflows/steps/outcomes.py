@@ -7,14 +7,16 @@ from msgspec import Struct
 
 from sadd.engine.records import Checked
 from sadd.engine.run import Report, Stored
+from sadd.engine.tree import Interval
 from sadd.replies.steps import Findings, Handoff, IntegrationFindings, Issue, Item, Plan, PlannedStep, Rubric
 from sadd.snapshots.changes import Kind
 from sadd.workflows.common.job import Outcome
 from sadd.workflows.common.work import Work
 
 Stage = Literal[
-    # Built beside other steps, and waiting for its turn alone: as yet unjudged, or after that first judgement.
+    # Built beside other steps, and to be judged beside them.
     "batched",
+    # Waiting for its turn alone: after a batch, or because its files have changed since it passed.
     "queued",
     # Ready for its claims, the checks and the judge.
     "built",
@@ -147,7 +149,9 @@ class Integrated(Outcome, frozen=True):
     passed: bool
     # Rows of checklist item and evidence.
     unmet: list[tuple[Item, str]]
-    report: str
+    issues: list[Issue]
+    work: Interval
+    report: str = ""
 
     @property
     def findings(self) -> IntegrationFindings:

@@ -9,12 +9,12 @@ from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow, together
 from sadd.engine.tree import Interval
 from sadd.globs import overlap
-from sadd.workflows.common.checks import newly_red
 from sadd.workflows.common.job import Phase
+from sadd.workflows.common.new_tests import prove
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.common.work import Share, inspect, owners
 from sadd.workflows.steps.building import draft, implement, take_handoff
-from sadd.workflows.steps.judging import judge, judgement_of, score, settle
+from sadd.workflows.steps.judging import decide, judge, settle
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Step
 from sadd.workflows.steps.state import StepsJob
 
@@ -75,11 +75,14 @@ def judge_together(job: StepsJob, batch: Sequence[Build]) -> Phase:
     def check_and_judge(work: Interval) -> Flow[Judged[Interval, Verdicts]]:
         work = yield from job.checks.measure(work, subject, scope)
         current = [] if job.checks.blocking else [replace(it, work=it.work.up_to(work.end)) for it in ready]
-        verdicts: Verdicts = []
-        for build, findings in zip(current, (yield from together(*(judge(job, it) for it in current))), strict=True):
+        judges, verdicts = [], []
+        for build in current:
+            judges.append(
+                judge(job, build, (yield from prove(job, build.work, build.work.subject, build.step.scope)), work)
+            )
+        for build, findings in zip(current, (yield from together(*judges)), strict=True):
             if not findings.value.is_request():
-                attempt = score(job, build, findings)
-                verdicts.append((build, attempt, judgement_of(build, attempt, findings.value, build.work)))
+                verdicts.append((build, *(yield from decide(job, build, findings))))
         return Judged(work, verdicts, [judgement for _, _, judgement in verdicts])
 
     first = ready[0].work
@@ -92,7 +95,7 @@ def judge_together(job: StepsJob, batch: Sequence[Build]) -> Phase:
 
 def most_urgent(job: StepsJob) -> Build:
     """The step whose turn it is already; else the first that has a file which a red check names; else the first."""
-    red = " ".join(f"{check.command} {check.result.output}" for check in newly_red(job.checks.latest))
+    red = " ".join(f"{check.command} {check.result.output}" for check in job.checks.failing)
     return max(
         job.open_builds,
         key=lambda it: (it.stage != "queued", any(PurePosixPath(path).stem in red for path in it.work.paths if red)),
@@ -104,7 +107,9 @@ def take_turn(job: StepsJob, build: Build) -> Phase:
     work = yield from job.watch.extend(build.work, build.step.scope, idle=True)
     build = replace(build, work=replace(work, elsewhere=work.elsewhere + work.after(build.work).deltas))
     if build.collided:
-        return [(yield from implement(job, build, collided=build.collided))]
+        return [(yield from implement(job, replace(build, collided=[]), collided=build.collided))]
+    if build.attempts and build.attempts[-1].passed:
+        return [replace(build, stage="built")]
     if build.attempts:
         return [replace(build, stage="retrying" if build.step.spent else "stuck")]
     return [(yield from take_handoff(job, build))]

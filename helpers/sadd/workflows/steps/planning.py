@@ -27,7 +27,8 @@ def plan(job: StepsJob) -> Phase:
 
 
 def confirm(job: StepsJob, proposal: Planned) -> Phase:
-    if wish := (yield from _wish(job.run, "plan", "confirm")):
+    cuts = proposal.report.value.left_out
+    if wish := (yield from _wish(job.run, "plan", "scope" if cuts else "confirm", cuts=cuts)):
         return [(yield from _propose(job, proposal.report, [*proposal.wishes, wish]))]
     return [replace(proposal, agreed=True)]
 
@@ -37,7 +38,7 @@ def _propose(job: StepsJob, previous: Report[Plan] | None, wishes: list[str]) ->
     report = yield from consult(
         run, STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
     )
-    planned = Planned(report, agreed=not run.settings.confirm, wishes=wishes)
+    planned = Planned(report, agreed=not (run.settings.confirm or report.value.left_out), wishes=wishes)
     yield from run.show("notices/plan.md", job=job.after(planned))
     return planned
 
@@ -48,6 +49,8 @@ def _wish(run: Run, scope: str, gate: str, **values: Any) -> Flow[str]:
         answer = yield from ask(run, scope, gate, **values)
         if answer.choice == "go":
             return ""
+        if answer.choice == "whole":
+            return answer.text or "Leave out nothing that the task asks for."
         if wish := (yield from words_for(run, scope, answer)):
             return wish
 
@@ -56,7 +59,7 @@ def prepare(job: StepsJob, planned: Planned) -> Phase:
     run = job.run
     found = yield from run.fact("uncommitted changes", lambda: _already_changed(run), list[Source])
     name = yield from run.fact("name of the reports", lambda: _free_name(run, planned.report.value.task_name))
-    yield from job.checks.learn()
+    yield from job.checks.learn([path for step in job.steps for path in step.plan.files])
     return [Prepared(name, found)]
 
 

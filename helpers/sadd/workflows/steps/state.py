@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
+from msgspec.structs import replace
+
 from sadd.engine.requests import Action, Ask, Check, Launch
 from sadd.engine.run import Run
 from sadd.engine.tree import Interval
@@ -13,7 +15,7 @@ from sadd.roles import AGENTS, Model, Role
 from sadd.rules import context, scoring
 from sadd.text import line, plural
 from sadd.workflows.common.asking import agent_for, model_for
-from sadd.workflows.common.job import Job, Outcome, Row, RowState
+from sadd.workflows.common.job import Job, Outcome, Outdated, Row, RowState, Verdict
 from sadd.workflows.common.work import Work
 from sadd.workflows.steps.outcomes import (
     Begun,
@@ -44,6 +46,7 @@ _ROW_STATES: dict[Status, RowState] = {
 class StepsJob(Job):
     SUMMARY = "summaries/do-in-steps.md"
     OUTCOMES = StepsOutcome
+    BUILDS = True
 
     def __init__(self, run: Run, *coming: Outcome) -> None:
         super().__init__(run, *coming)
@@ -69,6 +72,9 @@ class StepsJob(Job):
                 self.replaced_attempts.update({it.step.number: len(it.attempts) for it in self.open_builds})
                 self.begun, self.builds = {}, {number: it for number, it in self.builds.items() if it.is_finished}
                 self._steps = {it.number: it for it in (*(done.step for done in self.builds.values()), *steps)}
+            case Outdated(subjects=subjects):
+                again = {n: replace(it, stage="queued") for n, it in self.builds.items() if it.work.subject in subjects}
+                self.builds |= again
             case Repair(step=Step() as step):
                 self._steps[step.number] = step
 
@@ -116,11 +122,22 @@ class StepsJob(Job):
     @property
     def inherited(self) -> Work | None:
         """The work of a step that a conflict halted, until its replacement has taken it over."""
-        return self.last.inherited if isinstance(self.last, Replanned) else None
+        latest = next((it for it in reversed(self.history) if isinstance(it, Replanned | Begun)), None)
+        return latest.inherited if isinstance(latest, Replanned) and latest.steps[0].number not in self.builds else None
 
     @property
     def integration(self) -> Integrated | None:
         return self.latest(Integrated)
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        passed = [Verdict(build.work.subject, build.work) for build in self.finished if build.stage == "passed"]
+        whole = self.last.work if isinstance(self.last, Integrated) else None
+        return [*passed, Verdict("Integration", whole)] if whole else passed
+
+    def claimed_after(self, moment: int) -> set[str]:
+        works = [build.work for build in self.builds.values()] + [it for it in [self.inherited] if it]
+        return {path for work in works if work.until > moment for path in work.declared}
 
     def status(self, step: Step) -> Status:
         if step.number in self.begun:

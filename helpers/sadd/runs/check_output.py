@@ -1,0 +1,50 @@
+"""From what a driver saw of a check to its result. The whole output is kept in the run's folder."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sadd.engine.requests import Check
+from sadd.engine.run import Run
+from sadd.results import Results, quote_failures, read_output
+from sadd.rules.standing import CheckResult, CheckStatus
+
+_NOT_SEARCHED = frozenset({".git", "node_modules", ".venv", "venv", ".tox", "__pycache__"})
+
+
+def read_check(run: Run, check: Check, given: CheckResult) -> CheckResult:
+    """`given.log` is a file with the output, which is taken over. Without one, `given.output` is all of it."""
+    name = f"checks/{check.ticket.replace('/', '.')}.log"
+    log = run.folder / name
+    log.parent.mkdir(parents=True, exist_ok=True)
+    if given.log:
+        shutil.move(given.log, log)
+    else:
+        log.write_text(given.output)
+    log.chmod(0o600)
+    status: CheckStatus = given.status
+    results = Results()
+    if given.ran:
+        # The skill driver learns only whether a command failed.
+        exit_code = given.exit_code or int(given.status == "failed")
+        results = read_output(log, check.cwd, list(_junit_files(check)), exit_code=exit_code, command=check.command)
+        status = "could not run" if results.missing else "failed" if results.failed else "passed"
+    output = quote_failures(log, results, most=2000 if status == "passed" else 10_000).strip()
+    return replace(given, status=status, output=output, log=run.relative(name), results=results)
+
+
+def _junit_files(check: Check) -> Iterator[Path]:
+    """Those that the check wrote in its folder, or at a path that its command names."""
+    words = (word.rpartition("=")[2].strip("\"'") for word in check.command.split())
+    paths = {(check.cwd / word).resolve() for word in words if word.endswith(".xml")}
+    for folder, folders, names in os.walk(check.cwd):
+        folders[:] = [name for name in folders if name not in _NOT_SEARCHED]
+        paths.update(Path(folder, name) for name in names if name.endswith(".xml"))
+    for path in sorted(paths):
+        if path.is_file() and path.stat().st_mtime >= check.since:
+            with path.open("rb") as file:
+                if b"<testsuite" in file.read(2000):
+                    yield path

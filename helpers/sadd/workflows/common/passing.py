@@ -1,0 +1,64 @@
+"""The rule that every workflow ends on.
+
+A run passes only if, on exactly the tree that it ends with, every check really ran and nothing fails that did not fail
+before, and every verdict is about code that is still there.
+"""
+
+from sadd.engine.requests import Flow
+from sadd.engine.tree import Interval
+from sadd.rules.standing import CLEAR
+from sadd.text import code
+from sadd.workflows.common.job import Job, Outdated
+
+SCOPE = "final"
+# After this many, the user is asked before anything more is judged again.
+_UNASKED_ROUNDS = 3
+
+
+def confirm(job: Job) -> Flow[tuple[Interval, Outdated | None]]:
+    """The whole run up to this moment, and what has to be judged again before it can pass, if anything."""
+    whole = yield from job.watch.whole_run(SCOPE)
+    if outdated := (yield from outdated_verdicts(job, whole)):
+        return whole, outdated
+    checked = yield from job.checks.bring_up_to_date(whole, "The final tree", SCOPE)
+    if job.checks.failing:
+        yield from job.run.show("notices/broken.md", broken=job.checks.failing)
+        return checked, Outdated([job.verdicts[-1].subject])
+    return checked, (yield from outdated_verdicts(job, checked)) if checked.until != whole.until else None
+
+
+def outdated_verdicts(job: Job, now: Interval) -> Flow[Outdated | None]:
+    """The verdicts whose files have changed since, other than through later work that is judged in its turn."""
+    touched = yield from job.run.fact("outdated verdicts", lambda: _touched(job, now), dict[str, list[str]])
+    paths = sorted({path for some in touched.values() for path in some})
+    if not paths or (len(job.every(Outdated)) >= _UNASKED_ROUNDS and (yield from job.watch.is_let_be(SCOPE, paths))):
+        return None
+    yield from job.run.show("notices/outdated.md", subjects=list(touched), paths=paths)
+    return Outdated(list(touched))
+
+
+def _touched(job: Job, now: Interval) -> dict[str, list[str]]:
+    found, harmless = {}, {*job.watch.state.unwatched, *job.checks.state.outputs}
+    last_changed = {
+        it.path: moment.index for moment in now.whole_run.moments for it in (*moment.changes, *moment.edits)
+    }
+    for verdict in job.verdicts:
+        judged = verdict.work
+        if paths := {path for path in judged.paths if last_changed[path] > judged.until} - harmless:
+            since = now.after(judged)
+            accounted_for = job.claimed_after(judged.until) - {edit.path for edit in since.user_edits}
+            found[verdict.subject] = sorted((paths & since.touched) - accounted_for)
+    return {subject: paths for subject, paths in found.items() if paths}
+
+
+def unverified(job: Job) -> list[str]:
+    """Why a run that passes was not wholly checked."""
+    checks = [check for check in job.checks.latest if not check.is_probe]
+    reasons = [] if checks else ["there is no check to run"]
+    for check in job.checks.latest:
+        counts = check.result.results.runners.values()
+        if check.standing not in CLEAR:
+            reasons.append(f"you went on without {code(check.command)} ({check.standing})")
+        elif counts and not any(count.tests > count.skipped or count.failed for count in counts):
+            reasons.append(f"{code(check.command)} ran no test")
+    return reasons

@@ -1,0 +1,66 @@
+"""A finding may carry a script that fails while its fault exists. The engine runs it without the work and with it."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.records import Probed
+from sadd.engine.requests import Flow
+from sadd.engine.tree import Interval
+from sadd.replies.steps import Issue
+from sadd.rules.guards import guards
+from sadd.rules.standing import CheckResult
+from sadd.workflows.common.checks import run_command
+from sadd.workflows.common.job import Job
+
+
+def regressions(job: Job, work: Interval, subject: str, scope: str, issues: Sequence[Issue]) -> Flow[list[Issue]]:
+    """The issues that fail the work whatever its score: those marked as regressions, and those shown to be.
+
+    A probe that shows one joins the checks, so that it has to be green from now on.
+    """
+    found = []
+    for issue in issues:
+        is_shown = bool(issue.probe) and (yield from _probe(job, work, subject, scope, issue)).shows_change
+        if issue.regression or (is_shown and not issue.asked_for):
+            found.append(issue)
+            if is_shown:
+                job.checks.keep_probe(issue.probe, subject)
+    return found
+
+
+def _probe(job: Job, work: Interval, subject: str, scope: str, issue: Issue) -> Flow[Probed]:
+    run, copy = job.run, BaselineCopy(job.run, work)
+    # The host's guards are for the roles' own calls, and this is a role's command too.
+    refusals = [
+        it.reason for it in guards(git_allowed=False) if "Bash" in it.tools and re.search(it.pattern, issue.probe)
+    ]
+    if refusals:
+        before = now = CheckResult("denied", output=refusals[0])
+    else:
+        before = now = (yield from run_command(run, work, f"{scope}/probe", issue.probe)).value
+    if now.ran:
+        script = re.sub(rf"{re.escape(str(work.tree.path))}(?![\w.-])", lambda _: str(copy.path), issue.probe)
+        before = (yield from run_command(run, work, f"{scope}/probe", script, copy)).value
+    probed = Probed(subject, issue.description, issue.probe, before, now)
+    yield from run.record("probed", subject, lambda: probed, Probed)
+    yield from run.show("notices/probed.md", probe=probed)
+    return probed
+
+
+def raised(issues: Sequence[Issue], found: Sequence[Issue]) -> list[Issue]:
+    """The issues, with those `found` to be regressions first, and High."""
+    return [replace(it, priority="High", regression=True) for it in found] + [it for it in issues if it not in found]
+
+
+def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
+    return [
+        (
+            issue.priority,
+            "Regression: " * issue.regression
+            + " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion))),
+        )
+        for issue in issues
+    ]
