@@ -45,7 +45,7 @@ def test_a_high_finding_fails_a_review_that_says_pass(findings):
         "VERDICT: PASS\n### Findings\nNo issues found.",
         "## Verdict: ✅ PASS\n### Findings\n- なし",
         "```markdown\nVERDICT: PASS\n\n### Findings\nnone\n```",
-        "VERDICT: PASS\n### Findings\nnone\n### Checked\n```\nVERDICT: FAIL\n### Findings\n- [High] x\n```",
+        "VERDICT: PASS\n### Findings\nnone\n### Checked\n```\n### Findings\n- [Low] x\n```",
         "VERDICT: PASS\n### Findings\n- [Low] `a.py:1` — high use is unlikely\n### Outside the remit\n- [High] x",
     ],
 )

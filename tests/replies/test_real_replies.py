@@ -50,6 +50,10 @@ def test_a_plan_with_code_blocks_and_markers():
     ]
 
 
+def test_none_with_its_reason_is_not_offered_as_a_proposal():
+    assert read("refactor-advisor/schedule-review-refactor-advisor-1.md").proposals == []
+
+
 def test_a_handoff_in_japanese():
     handoff = read("step-implementer/semver-step-1-implementer-1.md")
     assert [claim.text for claim in handoff.claims] == [

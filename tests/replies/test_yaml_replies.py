@@ -64,7 +64,7 @@ def test_a_fence_inside_a_string_does_not_end_the_block():
         (CLEAN[:-60], "cut off"),
         (BARE.partition("issues:")[0], "`issues`"),
         (CLEAN.replace("improvements: []", "issues: []"), "twice"),
-        (CLEAN.replace("improvements: []", "a: &a [x]\nb: *a"), "aliases"),
+        (CLEAN.replace("improvements: []", "b: *a"), "aliases"),
         (CLEAN.replace("improvements: []", "a: " + "[" * 51 + "]" * 51), "50 levels"),
         (CLEAN.replace("answer: YES", "answer: partly"), "answer"),
         (CLEAN.replace("answer: YES", "answer: yes and no"), "answer"),

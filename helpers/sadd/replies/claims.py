@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sadd.patterns import pattern
-from sadd.replies.nothing import is_nothing
+from sadd.replies.nothing import opens_with_none
 from sadd.replies.sections import Part
 from sadd.replies.shapes import Marker, Section
 from sadd.snapshots.claims import Claim, expand_braces
@@ -62,7 +62,7 @@ def read_claims(part: Part) -> list[Claim]:
 
 def _leading(line: str, whole: str, *, listed: bool) -> Iterator[Claim]:
     line = line.strip()[:4000]
-    if is_nothing(line):
+    if opens_with_none(line):
         return
     while lead := _LEAD.match(line):
         line = line[lead.end() :]

@@ -6,54 +6,79 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 import msgspec
 
 from sadd.patterns import pattern
-from sadd.replies.nothing import is_nothing, is_unset
+from sadd.replies.nothing import is_nothing, is_unset, opening, opens_with_none, plain
 from sadd.replies.shapes import InvalidReplyError, fields, is_struct, without_none
 
 T = TypeVar("T")
-_NUMBER = pattern(r"\W*?(-?\d*\.?\d+(?:e-?\d+)?)\s*(?:/\s*5(?:\.0)?|out of 5)?\s*(%)?\W*?(?:[(—–].*|- .*)?", re.S)
+_NUMBER = pattern(r"(?:step[ -]?)?(\d{1,9}(?:\.\d{1,20})?|\.\d{1,20}) *(?:/ *5(?:\.0)?|out of 5|(%))?")
 _WORDS = {"true": "yes", "false": "no", "y": "yes", "n": "no", "on": "yes", "off": "no", "critical": "high"}
 
 
 def convert(data: Any, kind: type[T]) -> T:
     try:
-        return msgspec.convert(_coerce(data, kind), kind, strict=False)
+        return msgspec.convert(_coerce(data, kind, ""), kind, strict=False)
     except msgspec.ValidationError as error:
         raise InvalidReplyError(str(error).replace("$.", "")) from None
 
 
-def _coerce(value: Any, kind: Any) -> Any:
-    plain = without_none(kind)
-    empty = isinstance(value, str) and is_nothing(value)
-    if get_origin(plain) is list:
-        items = [] if empty else value if isinstance(value, list) else [value]
-        keep = (item for item in items if not (isinstance(item, str) and is_nothing(item)))
-        return [_coerce(item, get_args(plain)[0]) for item in keep]
-    if plain is not kind and isinstance(value, str) and is_unset(value):
-        return None
-    if is_struct(plain) and isinstance(value, dict):
-        given = {re.sub(r"[ -]", "_", key.strip("* ").lower()): item for key, item in value.items()}
-        wanted = [field for field in fields(plain) if field.name in given]
-        blank = {field.name for field in wanted if given[field.name] in ("", "null", "~") and not field.required}
-        return {field.name: _coerce(given[field.name], field.type) for field in wanted if field.name not in blank}
-    if get_origin(plain) is dict and isinstance(value, dict | list):
-        pairs = value.items() if isinstance(value, dict) else enumerate(value, 1)
-        return {str(key): _coerce(item, get_args(plain)[1]) for key, item in pairs}
-    if plain is str:
-        return _as_text(value).strip()
-    return _scalar(value, plain) if isinstance(value, str) else value
-
-
-def _scalar(value: str, kind: Any) -> object:
-    first = re.match(r"\W*(\w+)\W*?(?:$|[(—–,.:;]|- )", value[:200])
-    word = first[1].lower() if first else value
-    if kind is bool:
-        return {"yes": True, "no": False}.get(_WORDS.get(word, word), value)
-    if get_origin(kind) is Literal:
-        options = {option.lower(): option for option in get_args(kind)}
-        return options.get(value.lower()) or options.get(word) or options.get(_WORDS.get(word, ""), value)
-    if kind in (int, float) and (number := _NUMBER.fullmatch(re.sub(r"(?i)^step[ -]?", "", value[:200]))):
-        return float(number[1]) / 100 if number[2] else float(number[1])
+def optional_text(value: str, key: str) -> str:
+    """The value of a field that is only given when it applies, or nothing."""
+    if is_unset(value):
+        return ""
+    if opens_with_none(value):
+        raise InvalidReplyError(f"`{key}` says none and then says more. Write none alone, or only what applies.")
     return value
+
+
+def _coerce(value: Any, kind: Any, key: str) -> Any:
+    wanted = without_none(kind)
+    if get_origin(wanted) is list:
+        items = value if isinstance(value, list) else [value]
+        # `.` and `*` have no word in them, but they are paths.
+        keep = (it for it in items if it in (".", "*", "**") or not (isinstance(it, str) and is_nothing(it)))
+        return [_coerce(item, get_args(wanted)[0], key) for item in keep]
+    if is_struct(wanted) and isinstance(value, dict):
+        return _record(value, wanted)
+    if get_origin(wanted) is dict and isinstance(value, dict | list):
+        pairs = value.items() if isinstance(value, dict) else enumerate(value, 1)
+        return {str(name): _coerce(item, get_args(wanted)[1], key) for name, item in pairs}
+    if wanted is str:
+        text = _as_text(value).strip()
+        return text if kind is str else optional_text(text, key) or None
+    return _scalar(value, kind, key) if isinstance(value, str) else value
+
+
+def _record(mapping: dict[str, Any], kind: Any) -> dict[str, Any]:
+    record = {}
+    for field in fields(kind):
+        given = [item for key, item in mapping.items() if re.sub(r"[ -]", "_", key.strip("* ").lower()) == field.name]
+        if len(given) > 1:
+            raise InvalidReplyError(f"The key `{field.name}` appears twice in one mapping.")
+        if given and (field.required or given[0] not in ("", "null", "~")):
+            record[field.name] = _coerce(given[0], field.type, field.name)
+    return record
+
+
+def _scalar(value: str, kind: Any, key: str) -> object:
+    wanted = without_none(kind)
+    # No remark can make these two more favourable than they are. A number beside N/A would be a score after all.
+    if wanted is not kind and opening(value) in ("n/a", "na", "not applicable", "null") and not re.search(r"\d", value):
+        return None
+    word = opening(value) if opening(value) in ("high", "critical") else plain(value) or ""
+    if wanted in (int, float):
+        # `plain` takes a leading minus or point for a bullet or a full stop.
+        number = _NUMBER.fullmatch(f".{word}" if value.startswith(".") else word)
+        if number and not re.match(r"\W*[-<>]", value):
+            return float(number[1]) / (100 if number[2] else 1)
+        expected = "one number"
+    elif wanted is bool or get_origin(wanted) is Literal:
+        options = {"yes": True, "no": False} if wanted is bool else {it.lower(): it for it in get_args(wanted)}
+        if (said := word if word in options else _WORDS.get(word, "")) in options:
+            return options[said]
+        expected = " or ".join(get_args(wanted) or ("true", "false"))
+    else:
+        return value
+    raise InvalidReplyError(f"`{key}` must be {expected} with no remark or comment, not `{value[:80]}`.")
 
 
 def _as_text(value: Any) -> str:

@@ -1,37 +1,68 @@
-"""Telling a reply that says "none" from one that only starts that way."""
+"""Telling a plain answer, such as "none", from one that only starts that way.
+
+No list of words that qualify an answer is ever complete, so the lists here are of what may follow one.
+"""
 
 import re
 
 from sadd.patterns import pattern
 
+# Marks that change no meaning. A question mark, a strike-through or a cross would.
+_MARKS = " \t\n　*_`\"'“”「」[]<>【】#+-.!✅✔✓\ufe0f"
+_BREAK = pattern(r"[\n。、,:：;()（）—–|]|[.!](?!\w)|\s-+\s| #")
+_NONE = (
+    r"none|n/?a|not applicable|nothing|null|nil"
+    r"|no (?:(?:unresolved|open|outstanding|remaining|known|new|pattern|risk) )?"
+    r"(?:issue|finding|item|change|file|problem|proposal|deviation|conflict|concern|decision|flag)s?"
+)
 _NOTHING = pattern(
-    r"[\W_]*(?:(?:none|n/?a|nothing|null|nil|なし|無し|特になし|該当なし|ありません"
-    r"|no (?:\w+ )?(?:issues?|findings?|items?|changes?|files?|problems?|proposals?|deviations?|conflicts?))"
-    r"(?: (?:were |was |is |are )?(?:found|needed|identified|required|noted|changed|modified|remaining|to report))?"
-    r"(?:[*_`)）\]]*\s*(?:[.。:;(（—–]|- )(?P<remark>.*)|[\W_]*))?",
-    re.IGNORECASE | re.DOTALL,
-)
-# A remark after "none" is harmless only if it is short and says that all is well.
-_HARMLESS = pattern(
-    r"[\W_]*(?:(?:all|everything|the (?:plan|change|work|implementation)|this|it|follows|no|nothing|すべて|全て)"
-    r"\b[^\n]{0,200})?",
+    rf"(?:{_NONE})(?: (?:were |was |is |are )?"
+    r"(?:found|needed|identified|required|noted|changed|modified|remain(?:s|ing)?|appl(?:y|ies)|to report))?"
+    r"|(?:特に|(?:該当|指摘|問題点?|逸脱|懸念点?|未解決|注意点|特記|変更|提案|競合|矛盾|リスク|フラグ|既存パターン(?:から)?の?)"
+    r"(?:事項|の(?:事項|項目))?[はも]?)*(?:(?:なし|無し|ない)(?:です)?|(?:あり|ござい|見つかり)ません(?:でした)?)",
     re.IGNORECASE,
 )
-_CAVEAT = pattern(
-    r"\b(?:but|however|except|\w*though|(?:can)?not|skip\w*|miss\w*|needs?|fail\w*|block\w*|leak\w*|yet|still)\b|n't"
-    r"|ただし|しかし|未",
+_SUBJECT = (
+    r"(?:all(?: \d+)?|every(?:thing)?|both|the|this|it|plan(?:ned)?|steps?|items?|tests?|checks?|changes?|work|code"
+    r"|implementation|requirements?|is|are|was|were|has|have|been|looks?|fully)"
+)
+_ALL_IS_WELL = pattern(
+    rf"(?:{_SUBJECT} )*(?:done|completed?|implemented|met|pass(?:e[sd])?|works|good|fine|clean|correct"
+    r"|(?:follows?|followed|match(?:es)?) (?:the )?(?:existing )?(?:plan|patterns?|conventions?))"
+    r"(?: as (?:planned|expected|specified))?"
+    r"|(?:すべて|全て)(?:の(?:ステップ|手順|項目)[をがは])?(?:完了|実装|対応)(?:済み|しました)?(?:です)?"
+    r"|計画(?:どお|通)り(?:です|に?実装しました)?",
     re.IGNORECASE,
 )
-_FILE_EXTENSION = pattern(r"\W*\w+\.\w")
+_LONGEST = 1000
+
+
+def _clauses(text: str) -> list[str]:
+    return [clause for piece in _BREAK.split(text) if (clause := piece.strip(_MARKS))]
+
+
+def opening(text: str) -> str:
+    """The first clause, in lower case and without emphasis."""
+    return next(iter(_clauses(text[:_LONGEST])), "").lower()
+
+
+def plain(text: str) -> str | None:
+    """The opening, provided that whatever follows it only says that all is well."""
+    remarks = (_NOTHING.fullmatch(it) or _ALL_IS_WELL.fullmatch(it) for it in _clauses(text[:_LONGEST])[1:])
+    return opening(text) if len(text) <= _LONGEST and all(remarks) else None
+
+
+def opens_with_none(text: str) -> bool:
+    """True of `None. It crashes.` too, so this is only for text on which no verdict rests."""
+    return bool(_NOTHING.fullmatch(opening(text)))
 
 
 def is_nothing(text: str) -> bool:
     """`none`, `なし`, `No issues found.` and the like, unless something worth reading follows."""
-    match = _NOTHING.fullmatch(text.strip()) if len(text) < 1000 and not _FILE_EXTENSION.match(text) else None
-    remark = (match["remark"] or "") if match else ""
-    return bool(match and _HARMLESS.fullmatch(remark) and not _CAVEAT.search(remark))
+    said = plain(text)
+    return said == "" or (said is not None and opens_with_none(said))
 
 
 def is_unset(value: str) -> bool:
     """For a field that is only given when it applies, such as a conflict, where a model may well write `false`."""
-    return is_nothing(value) or value.strip("*`. ").lower() in ("false", "no")
+    return is_nothing(value) or plain(value) in ("false", "no", "~")

@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 from sadd import markdown
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
-from sadd.replies.coercion import convert
-from sadd.replies.nothing import is_unset
+from sadd.replies.coercion import convert, optional_text
 from sadd.replies.sections import Document
 from sadd.replies.shapes import (
     LARGEST_REPLY,
@@ -26,11 +25,14 @@ from sadd.text import printable, size
 
 S = TypeVar("S", bound=Shape)
 _OPENING = pattern(r"([ \t]*)(`{3,}|~{3,})[ \t]*([\w+-]*)[^`]*")
+_MOST_BLOCKS = 50
 
 
 def parse(text: str, shape: type[S]) -> S:
     if not text.strip():
         raise InvalidReplyError("The reply is empty. Your final message is the report.")
+    # JSON can carry half of a surrogate pair, which nothing downstream can encode.
+    text = text.encode(errors="replace").decode()
     if len(text.encode()) > LARGEST_REPLY:
         raise InvalidReplyError(f"The reply is over the limit of {size(LARGEST_REPLY)}.")
     text = printable("\n".join(markdown.split_lines(text)))
@@ -42,21 +44,29 @@ def parse(text: str, shape: type[S]) -> S:
 
 def yaml_source(text: str, shape: type[YamlReply]) -> str:
     """The YAML in a reply, without the chatter around it."""
+    return _yaml_and_chatter(text, shape)[0]
+
+
+def _yaml_and_chatter(text: str, shape: type[YamlReply]) -> tuple[str, str]:
     names = "|".join(field.name for field in fields(shape))
     key = re.compile(rf"^[ \t{{\"]*({names})\"?[ \t]*:", re.MULTILINE | re.IGNORECASE)
     lines = markdown.split_lines(text.lstrip("\ufeff"))
-    found = list(dict.fromkeys(block for block in _fenced(lines) if key.search(block)))
-    if found:
-        # Blocks that each hold some of the keys are one mapping; a key given twice is then refused.
-        return "\n".join(found)
-    start = next((number for number, line in enumerate(lines) if key.match(line)), None)
-    if start is None:
-        raise InvalidReplyError(f"No YAML block with the keys {names.replace('|', ', ')} was found.")
-    if start and lines[start - 1].strip() == "{":
-        return "\n".join(lines[start - 1 :]).rpartition("}")[0] + "}"
-    body = textwrap.dedent("\n".join(lines[start:])).split("\n")
-    prose = (n for n, line in enumerate(body) if n and not re.match(r"\s|$|- |#|[a-z_]+:|[}\]]", line))
-    return "\n".join(body[: next(prose, None)])
+    text = "\n".join(lines)
+    found = [block for block in _fenced(lines) if key.search(block)]
+    if not found:
+        start = next((number for number, line in enumerate(lines) if key.match(line)), None)
+        if start is None:
+            raise InvalidReplyError(f"No YAML block with the keys {names.replace('|', ', ')} was found.")
+        if start and lines[start - 1].strip() == "{":
+            found = ["\n".join(lines[start - 1 :]).rpartition("}")[0] + "}"]
+        else:
+            body = textwrap.dedent("\n".join(lines[start:])).split("\n")
+            prose = (n for n, line in enumerate(body) if n and not re.match(r"\s|$|- |#|[a-z_]+:|[}\]]", line))
+            found = ["\n".join(lines[start:][: next(prose, None)])]
+    for block in found[:_MOST_BLOCKS]:
+        text = text.replace(block, "", 1)
+    # Blocks that each hold some of the keys are one mapping; a key given twice is then refused.
+    return "\n".join(dict.fromkeys(map(textwrap.dedent, found))), text
 
 
 def _fenced(lines: list[str]) -> Iterator[str]:
@@ -67,14 +77,18 @@ def _fenced(lines: list[str]) -> Iterator[str]:
             opening, start = _OPENING.fullmatch(line), number + 1
         elif line.rstrip().startswith((opening[1] + opening[2], opening[2])) and not line.strip(" \t`~"):
             if opening[3].lower() in ("", "yaml", "yml", "json"):
-                yield textwrap.dedent("\n".join(lines[start:number]))
+                yield "\n".join(lines[start:number])
             opening = None
     if opening:
         raise InvalidReplyError("The reply is cut off: its last code block is never closed.")
 
 
 def _from_yaml(text: str, shape: type[YamlReply]) -> YamlReply:
-    data = yaml_data.load_prose(yaml_source(text, shape))
+    source, chatter = _yaml_and_chatter(text, shape)
+    names = "|".join([yaml_data.JUDGED, *(field.name for field in fields(shape))])
+    if stray := re.search(rf"(?:^[ \t\"-]{{0,40}}|[{{,] ?\"?|`)({names})\"?:", chatter, re.MULTILINE):
+        raise InvalidReplyError(f"`{stray[1]}:` also appears outside the YAML block. Give one block, and all in it.")
+    data = yaml_data.load_prose(source)
     if not isinstance(data, dict):
         raise InvalidReplyError("The YAML must be a mapping.")
     if len(data) == 1 and data.keys().isdisjoint(field.name for field in fields(shape)):
@@ -86,17 +100,31 @@ def _from_markdown(text: str, shape: type[Shape]) -> Shape:
     markers = [field.note.key for field in fields(shape) if isinstance(field.note, Marker)]
     document = Document(text, titles(shape), markers)
     values: dict[str, object] = {}
-    missing = []
+    missing: list[str] = []
+    problems: list[str] = []
     for field in fields(shape):
         note = field.note
         if isinstance(note, Marker) and (lines := document.marked(note.key)):
-            values[field.name] = note.read(lines) if note.read else "" if is_unset(lines[0]) else lines[0]
+            values[field.name] = note.read(lines) if note.read else _one_value(note.key, lines)
         elif isinstance(note, Section) and (part := document.section((note.heading, *note.aliases))):
+            if part.repeated and (note.required or note.read):
+                raise InvalidReplyError(f"`### {note.heading}` appears twice, with different content. Give it once.")
             values[field.name] = note.read(part) if note.read else part.body() if field.type is str else part.items()
         elif note.required:
             what = f"`{note.key}:` line" if isinstance(note, Marker) else f"`### {note.heading}` section"
             missing.append(f"The {what} is missing.")
+        if field.name in values and note.contradictions:
+            problems += note.contradictions(values[field.name], document)
     reply = shape(**values)
-    if missing and not (isinstance(reply, MarkdownReply) and reply.is_request()):
-        raise InvalidReplyError(*missing)
+    if not (isinstance(reply, MarkdownReply) and reply.is_request()):
+        problems += missing
+    if problems:
+        raise InvalidReplyError(*problems)
     return reply
+
+
+def _one_value(key: str, lines: list[str]) -> str:
+    given = {optional_text(line, key) for line in lines} - {""}
+    if len(given) > 1 or not all(lines):
+        raise InvalidReplyError(f"Give one `{key}:` line with its value on that line, or leave it out.")
+    return given.pop() if given else ""

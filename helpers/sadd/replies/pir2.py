@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from sadd.replies import readers
+from sadd.replies import readers, verdicts
 from sadd.replies.claims import NO_OP, changed_files
-from sadd.replies.findings import Finding, read_findings
+from sadd.replies.findings import OUTSIDE_THE_REMIT, Finding, read_findings, stray_findings
 from sadd.replies.plan_parts import Decision, decision, risk_flags, test_commands
 from sadd.replies.readers import Topic
 from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Record, Section, YamlReply
@@ -14,7 +14,9 @@ from sadd.snapshots.claims import Claim
 from sadd.text import one_line
 
 Lesson = Annotated[str, Section("Lesson", "optional: one line that would help the next run in this project")]
-Verdict = Annotated[str, Marker("VERDICT", "PASS or FAIL", required=True, read=readers.verdict)]
+Verdict = Annotated[
+    str, Marker("VERDICT", "PASS or FAIL", required=True, read=verdicts.read, contradictions=verdicts.contradictions)
+]
 Exploration = Annotated[
     list[Topic],
     Section(
@@ -189,9 +191,10 @@ class Review(MarkdownReply, kw_only=True):
             ("問題一覧",),
             required=True,
             read=read_findings,
+            contradictions=stray_findings,
         ),
     ] = []
-    notes: Annotated[str, Section("Outside the remit", "optional: notes that do not affect the verdict")] = ""
+    notes: Annotated[str, Section(OUTSIDE_THE_REMIT, "optional: notes that do not affect the verdict")] = ""
     action: Annotated[str, Section("Next action", "one line")] = ""
     exploration: Exploration = []
     lesson: Lesson = ""
@@ -212,6 +215,7 @@ class Refactoring(MarkdownReply, kw_only=True):
             "Proposals",
             "numbered, Medium first: [M] or [L] `file:line` — now → suggested; precedent; risk",
             ("提案一覧",),
+            read=readers.suggestions,
         ),
     ] = []
     rejected: Annotated[str, Section("Rejected ideas", "optional: what you weighed and dropped")] = ""
@@ -253,6 +257,10 @@ class TestReport(MarkdownReply, kw_only=True):
         ),
     ] = ("", [])
     lesson: Lesson = ""
+
+    def problems(self) -> Iterator[str]:
+        if self.verdict == "PASS" and (self.cause or self.established or self.shard):
+            yield "The verdict is PASS, but the reply gives the cause of a failure. Say FAIL, or leave the cause out."
 
 
 class Walkthrough(MarkdownReply, kw_only=True):

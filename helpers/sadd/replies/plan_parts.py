@@ -3,13 +3,26 @@
 import re
 
 from sadd.patterns import pattern
-from sadd.replies.nothing import is_nothing
-from sadd.replies.readers import commands
+from sadd.replies.nothing import is_nothing, opening, opens_with_none, plain
+from sadd.replies.readers import commands, owed
 from sadd.replies.sections import Part
 from sadd.replies.shapes import InvalidReplyError, Record
 
-_OPTION = pattern(r"(?:^[\s*#>+-]*(?:Option |案)?[(（]?([A-H])[)）:.]|[(（]([A-H])[)）])[*:]*\s+(?=\S)", re.MULTILINE)
-_RECOMMENDS = pattern(r"(?i:recommend(?:ation|ed)?|推奨案?)(?i:[\W_]|option|is|は|案){1,20}?([A-H])(?![A-Za-z])")
+# Japanese puts no space after the mark.
+_OPTION = pattern(
+    r"(?:^[ \t*#>+-]{0,20}(?:Option |案 ?)?[(（]?([A-H])案?[)）:：.．]|[(（]([A-H])[)）])"
+    r"[*:：]*(?:\s+|(?<=[）：．])|(?![!-~]))(?=\S)",
+    re.MULTILINE,
+)
+_RECOMMENDED = r"(?i:(?<!not )recommend(?:ation|ed)?|(?<!非)推奨案?)"
+_RECOMMENDS = pattern(rf"{_RECOMMENDED}(?i:[\W_]|option|is|は|案){{1,20}}?([A-H])(?![A-Za-z])")
+# "A small change" and "e.g." name no flag.
+_FLAGS = pattern(
+    r"[\W\d]*(?:flags? )?(?!a (?!is\b|on\b|and\b|applies)\w|e\.g)((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |/)?)+)"
+    r"\s*(?:\([^()]*\)(?=\s*[:：—–]))?(.*)",
+    re.IGNORECASE | re.ASCII,
+)
+_OFF = ("off", "is off", "are off", "no", "false")
 
 
 class Decision(Record):
@@ -20,15 +33,22 @@ class Decision(Record):
 
 def risk_flags(part: Part) -> dict[str, str]:
     """The flags that are on, with their evidence."""
-    flags = {}
-    for item in "\n".join(part.items()).split("\n"):
-        match = re.match(
-            r"\W*(?:flags? )?((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |/)?)+)\s*(?:\(.*?\))?(.*)", item, re.I
-        )
-        prose = match and re.match(r"\w", match[2]) and not re.match(r"(?:is )?ON\b", match[2])
-        if match and not prose and not re.match(r"\W*(?:off\b|no\W*$|no\s*[—–,.(-]|false|n/a|なし)", match[2], re.I):
-            evidence = match[2].strip(" :：—–-|*")
-            flags.update(dict.fromkeys(re.findall(r"\b(?:f[123]|[a-e])\b", match[1].lower()), evidence))
+    flags: dict[str, str] = {}
+    stated, unread = set(), []
+    lines = (line for block in part.blocks for line in block.text.replace("\t", " | ").split("\n"))
+    for line in lines if owed(part) else ():
+        if not (match := _FLAGS.match(line)):
+            unread += [] if is_nothing(line) else [line]
+            continue
+        names = re.findall(r"\b(?:f[123]|[a-e])\b", match[1].lower())
+        stated.update(names)
+        if opening(match[2]) not in _OFF and not opens_with_none(match[2]):
+            flags.update(dict.fromkeys(names, match[2].strip(" :：—–-|*")))
+        elif plain(match[2]) is None:
+            raise InvalidReplyError(f"Under `Risk flags`, list only the flags that are on, and not: {line[:80]}")
+    for line in unread:
+        if not flags or set(re.findall(r"\bf[123]\b|(?<=\()[a-e](?=\))", line, re.ASCII)) - stated:
+            raise InvalidReplyError(f"Under `Risk flags`, write only none, or start this with its flag: {line[:80]}")
     return flags
 
 
@@ -43,8 +63,8 @@ def test_commands(part: Part) -> list[str]:
         if block.kind == "heading" or (first.kind == block.kind != "fence" and block.level <= first.level):
             break
         under.append(block)
-    plain = re.split(r"[:：]\**", first.text, maxsplit=1)[1:]
-    unquoted = [text.strip() for text in plain if "`" not in text and not is_nothing(text)]
+    inline = re.split(r"[:：]\**", first.text, maxsplit=1)[1:]
+    unquoted = [text.strip() for text in inline if "`" not in text and not (is_nothing(text) or opens_with_none(text))]
     return commands(Part([first, *under], "")) or unquoted
 
 
@@ -57,7 +77,7 @@ def decision(part: Part) -> Decision | None:
     options: dict[str, str] = {}
     for mark, end in zip(marks, [*(later.start() for later in marks[1:]), len(text)], strict=False):
         options.setdefault(mark[1] or mark[2], text[mark.end() : end].split("\n")[0].strip())
-    tagged = [letter for letter, option in options.items() if re.search(r"(?<!not )recommended|推奨", option, re.I)]
+    tagged = [letter for letter, option in options.items() if re.search(_RECOMMENDED, option)]
     explicit = advice and "\n" not in advice[0]
     recommended = advice[1] if advice and (explicit or not tagged) else tagged[0] if tagged else ""
     if recommended not in options:

@@ -12,7 +12,9 @@ from sadd.replies.nothing import is_nothing
 _WRAPPED = pattern(r"^(`{3,})(?:markdown|md)[ \t]*\n(.*)\n\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _BARE_FENCE = pattern(r"(`{3,})\w*[ \t]*\n(.*)\n\1", re.DOTALL)
 _LABEL = pattern(r"(?:#{1,6} *|\*\*|__)?([^\s*#:：-][^*:：]{1,40}?)(?:\*\*|__)?(?:[:：](?:\*\*|__)?(.*))?")
-_MARKER = pattern(r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*[:：](?:[*_`]+(?=\s|$))?(.*)")
+_MARKER = pattern(
+    r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*(?:[:：]|$)(?:[*_`]+(?=\s|$))?(.*)"
+)
 _ANY_CASE = ("VERDICT", "PROPOSALS")
 
 
@@ -24,6 +26,8 @@ class Part:
     text: str
     # Whether a marker line was taken out of it.
     marked: bool = False
+    # Whether its heading appears again, over other text.
+    repeated: bool = False
 
     def body(self) -> str:
         return "" if is_nothing(self.text) else self.text.strip()
@@ -51,13 +55,16 @@ class Document:
         self._titles = set(map(markdown.title_key, titles))
         self._markers = markers
         self._read(text)
-        wrapped = _WRAPPED.search("\n".join(self.lines)) or _BARE_FENCE.fullmatch("\n".join(self.lines).strip())
+        whole = self.source.strip()
+        wrapped = _WRAPPED.search(whole) or _BARE_FENCE.fullmatch(whole)
         if wrapped and not any(self._title(block) for block in self.blocks):
-            self._read(wrapped[2])
+            # The empty heading ends the last section where the fence did.
+            self._read(f"{whole[: wrapped.start()]}\n{wrapped[2]}\n#\n{whole[wrapped.end() :]}")
 
     def _read(self, text: str) -> None:
         lines = markdown.split_lines(text.lstrip("\ufeff").replace("\0", ""))
-        outline = markdown.outline("\n".join(lines))
+        self.source = "\n".join(lines)
+        outline = markdown.outline(self.source)
         fenced = {number for block in outline if block.kind == "fence" for number in range(block.start, block.end)}
         # Where a title has a real heading, a line that merely starts with it is prose.
         self._labels = self._titles - set(map(self._title, outline))
@@ -76,41 +83,58 @@ class Document:
 
     def _normalised(self, line: str) -> list[str]:
         """A marker belongs to no section. `**Findings:** none` is a heading and its content, and `• x` is a bullet."""
-        marker = _MARKER.match(line[:5000])
-        key, value = (marker[1], marker[2].strip()) if marker else ("", "")
-        # "Conflict: none so far" is prose, and "Proposals:" is a heading unless a number follows.
-        is_title = markdown.title_key(key) in self._titles and not key.isupper() and not re.match(r"\W*\d", value)
-        if (key.upper() if key.upper() in _ANY_CASE else key) in self._markers and not is_title:
-            self._marked.append((key.upper(), value))
+        if marker := self._marker(line):
+            self._marked.append(marker)
             self._marker_lines.append(len(self.lines))
             return [""]
         label = _LABEL.fullmatch(line.rstrip()) if len(line) < 2000 else None
-        if label and label[0] != label[1] and markdown.title_key(label[1]) in self._labels:
+        labels = self._titles if line.startswith("#") and label and label[2] else self._labels
+        if label and label[0] != label[1] and markdown.title_key(label[1]) in labels:
             rank = len(line) - len(line.lstrip("#"))
             return [f"{'#' * (rank or 3)} {label[1]}", *([label[2].strip()] if label[2] else [])]
         return [re.sub(r"^(\s*)[•・‣◦]\s*", r"\1- ", line).replace("\u00a0", " ")]
+
+    def _marker(self, line: str) -> tuple[str, str] | None:
+        match = _MARKER.match(line[:5000])
+        key, value = (match[1], match[2].strip()) if match else ("", "")
+        # "Conflict: none so far" is prose, and "Proposals:" is a heading unless a number follows.
+        is_title = markdown.title_key(key) in self._titles and not key.isupper() and not re.match(r"\W*\d", value)
+        if key.upper() in _ANY_CASE:
+            # A quoted verdict is somebody else's.
+            key = key.upper() if re.match(r"[^>:：]*[:：]", line) else ""
+        return (key, value) if key in self._markers and not is_title else None
 
     def _title(self, block: Block) -> str:
         key = markdown.title_key(block.text) if block.kind == "heading" else ""
         return key if key in self._titles else ""
 
-    def section(self, names: Sequence[str]) -> Part | None:
-        """A heading that appears twice gives one section."""
+    def _spans(self, names: Sequence[str]) -> list[range]:
+        """The lines under each heading that has one of these names."""
         wanted = set(map(markdown.title_key, names))
-        spans: list[list[int]] = []
-        blocks, rank = [], 0
+        spans: list[range] = []
+        rank = 0
         for block in self.blocks:
             if block.kind == "heading" and (self._title(block) or block.level <= rank):
                 if rank:
-                    spans[-1][1] = block.start
+                    spans[-1] = range(spans[-1].start, block.start)
                 rank = block.level if self._title(block) in wanted else 0
                 if rank:
-                    spans.append([block.end, len(self.lines)])
-            elif rank:
-                blocks.append(block)
-        text = "\n".join(line for start, end in spans for line in self.lines[start:end])
-        marked = any(start <= line < end for line in self._marker_lines for start, end in spans)
-        return Part(blocks, text.strip().removesuffix("\n---"), marked) if spans else None
+                    spans.append(range(block.end, len(self.lines)))
+        return spans
+
+    def section(self, names: Sequence[str]) -> Part | None:
+        """A heading that appears twice gives one section, in which a mere copy counts once."""
+        spans = self._spans(names)
+        texts = {"\n".join(self.lines[it.start : it.stop]).strip().removesuffix("\n---").strip(): it for it in spans}
+        inside = {number for span in texts.values() for number in span}
+        blocks = [block for block in self.blocks if block.start in inside]
+        marked, repeated = not inside.isdisjoint(self._marker_lines), len(texts.keys() - {""}) > 1
+        return Part(blocks, "\n\n".join(texts).strip(), marked, repeated) if spans else None
+
+    def without(self, name: str) -> str:
+        """All the text but that of one section."""
+        inside = {number for span in self._spans([name]) for number in span}
+        return "\n".join(line for number, line in enumerate(self.lines) if number not in inside)
 
     def marked(self, key: str) -> list[str]:
         """What follows `KEY:` on each line that starts with it, bulleted, bold or in backticks."""

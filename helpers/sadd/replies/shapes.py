@@ -9,7 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 import msgspec
 from msgspec import Struct
 
-from sadd.replies.sections import Part
+from sadd.replies.sections import Document, Part
 
 LARGEST_REPLY = 1_000_000
 MOST_STEPS = 100
@@ -55,6 +55,8 @@ class Section:
     aliases: tuple[str, ...] = ()
     required: bool = False
     read: Callable[[Part], object] | None = None
+    # What the rest of the reply says against the value that was read.
+    contradictions: Callable[[Any, Document], Iterator[str]] | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Marker:
     hint: str
     required: bool = False
     read: Callable[[list[str]], object] | None = None
+    contradictions: Callable[[Any, Document], Iterator[str]] | None = None
 
 
 @dataclass(frozen=True)
