@@ -98,6 +98,8 @@ def parse(text: str, source: Path) -> dict[str, Any]:
                     raise InvalidReplyError(f"Under `{key}`: {unknown('role', role, roles.NAMES)}")
         if isinstance(data.get("checks"), str):
             data["checks"] = [] if data["checks"].lower() == "none" else [data["checks"]]
+        if not all(map(str.strip, data.get("checks", []))):
+            raise InvalidReplyError("`checks` has an empty entry, which would always pass. Remove its dash.")
         if isinstance(data.get("reviewers"), str):
             data["reviewers"] = names(data["reviewers"])
         if isinstance(data.get("prove_tests"), str):

@@ -1,3 +1,6 @@
+import random
+from pathlib import Path
+
 import pytest
 
 from playing import play, sadd
@@ -51,6 +54,58 @@ def test_a_mistake_names_its_file_and_starts_nothing(repo, name, text, message):
     done = sadd("start", "do-in-steps", typed="go")
     assert done.returncode == 2 and message in done.stderr and f".sadd/{name}" in done.stderr
     assert not (repo / ".ai-pir-runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("checks", "message"),
+    [
+        ("\n  - ! grep -q TODO a.py", r"Line 3 \(`- ! grep -q TODO a.py`\).*drops a leading `!`.*single quotes"),
+        (" !grep -q TODO a.py", "Line 2.*drops a leading `!`"),
+        (" [ ! -f a.orig ]", "Line 2.*drops a leading `!`"),
+        ("\n  - &>log make", "does not parse"),
+        ("\n  - &first make", "Line 3.*drops a leading `&`"),
+        ("\n  - grep -q name: a.yaml", "Line 3.*its own syntax"),
+        ("\n  - [ -f a.py ]", "Line 3.*its own syntax"),
+        (" [ -f a.py ]", "Line 2.*as a list"),
+        (" [ruff check --select E,F]", "Line 2.*as a list"),
+        (" [python -c 'print(1, 2)']", "Line 2.*inside its quotes"),
+        ("\n  - grep -q 'a #b' a.py", "Line 3.*inside its quotes"),
+        ("\n  pytest\n  ruff check", "Line 3.*joins this line"),
+        ("\n  - pytest\n    - ruff check", "Line 3.*joins this line"),
+        ('\n  - "grep \\bTODO a.py"', "Line 3.*backslash"),
+        ("\n  - # pytest", "empty entry"),
+    ],
+)
+def test_a_command_that_yaml_would_change_is_refused(checks, message):
+    with pytest.raises(SaddError, match=message):
+        config.parse(f"language: 日本語\nchecks:{checks}\n", Path("config.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("checks", "commands"),
+    [
+        ("\n  - '! grep -q TODO a.py'  # no leftovers", ["! grep -q TODO a.py"]),
+        ("\n  - pytest -k 'a or b'  # it's quick\n  - test ! -f a,b", ["pytest -k 'a or b'", "test ! -f a,b"]),
+        (" [pytest,mypy, ruff check .,\n  make]", ["pytest", "mypy", "ruff check .", "make"]),
+        ("\n  - >-\n    ! grep -q\n    a: b", ["! grep -q a: b"]),
+        (" none", []),
+    ],
+)
+def test_commands_that_yaml_leaves_alone(checks, commands):
+    assert config.parse(f"checks:{checks}\n", Path("config.yaml")) == {"checks": commands}
+
+
+def test_a_configured_command_is_kept_whole_or_refused_and_quoting_it_always_works():
+    chance = random.Random(3)
+    words = ["!", "!a", "&a", "*a", "a:", "a,b", "[", "]", "{", "}", "'a #b'", "a\\b", "-x", "?", "割", "&&", "%"]
+    for _ in range(400):
+        command = " ".join([*chance.choices(words, k=chance.randrange(1, 4)), "ls"])
+        quoted = command.replace("'", "''")
+        assert config.parse(f"checks:\n  - '{quoted}'", Path("c")) == {"checks": [command]}
+        try:
+            assert config.parse(f"checks:\n  - {command}", Path("c")) == {"checks": [command]}
+        except SaddError as error:
+            assert "line " in str(error).lower()
 
 
 def test_a_project_s_rule_cannot_link_to_a_private_file(repo, scratch_home):
