@@ -9,53 +9,178 @@ import msgspec
 from sadd import config, roles
 from sadd.config import Settings
 from sadd.errors import SaddError, unknown
-from sadd.text import size
+from sadd.patterns import pattern
+from sadd.text import line, size
 
 LARGEST_TASK = 200_000
 _TAKES_VALUE = {"model", "check", "budget", "reviewers", "actor", "run", "answer", "note"}
 _CHOICES = {"model": get_args(roles.Model), "actor": ("main",)}
-_VALUE = r"""(?:=|[ \t]+)("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|(?:[^\s,]+, ?)*[^\s"'“]\S*|(?<==))"""
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”"""
+_VALUE = rf"""(?:=|[ \t]+)({_QUOTED}|(?:[^\s,]+, ?)*[^\s"'“]\S*|(?<==))"""
+_NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]*"
+_NAMES = rf"(?:=|[ \t]+)({_QUOTED}|{_NAME}(?:(?:, ?|、){_NAME})*|(?<==))"
+# Inside a sentence, a word after a comma and a space is a name only if it is a reviewer's or ends the task.
+_ANYWHERE = pattern(
+    rf"(?P<ticks>`{{1,4}}|~~~)(?s:.*?)(?P=ticks)|```(?s:.*)|--check[= ](?:{_QUOTED})"
+    r"|[ \t　]?(?<![A-Za-z0-9_'\"“/=-])--(?:(?P<all>all-reviewers)(?![A-Za-z0-9_=-])"
+    rf"|reviewers=(?P<names>{_QUOTED}|(?:{_NAME}|\w+)"
+    rf"(?:,(?:{_NAME}|\w+)|、{_NAME}|, (?:(?:{'|'.join(roles.REVIEWERS)})\b|{_NAME}(?=$| --|, {_NAME}$)))*))"
+)
+# Any other unquoted word after `--check` may be the next word of a sentence.
+_PLAINLY_A_COMMAND = pattern(r"true|false|pytest|tox|nox|mypy|pyright|tsc|jest|vitest|rspec|\S+\.sh")
+_FLAG_NOUN = r"(?:flag|option|switch|argument|parameter|mode)s?"
+# How a sentence goes on when a flag is its subject. A task starts with an imperative, which has no -s.
+_PREDICATE = pattern(
+    rf"(?:(?:should|must|is|are|was|has|will|can|cannot|could|would|did|\w+n['’]t|and|or|not|no longer|{_FLAG_NOUN})\b"
+    r"(?! (?:you|we|I)\b)|(?!yes|always)[a-z]+[^\Wsui]s(?= )|-\w|[をがはのにと](?![ぁ-ん])|オプション|フラグ)"
+)
+# Words that cannot end a task, so that the flag after them is part of its sentence.
+_UNFINISHED = pattern(
+    r"(?:^|\s)(?:an?|the|its|for|of|to|with|without|from|by|about|like|as|and|or|than|via|using|called|named|when|if"
+    rf"|(?:an?|the|new) {_FLAG_NOUN})$",
+    re.IGNORECASE,
+)
+_VERBS = (
+    "accept|add|allow|deprecate|describe|disable|document|drop|enable|explain|fix|handle|honou?r|ignore|implement|make"
+    "|mention|parse|pass|reject|remove|rename|require|respect|support|take|test|use"
+)
+_PROGRAMS = "black|cargo|cmake|eslint|fmt|format|git|gradle|isort|make|mypy|npm|npx|prettier|pytest|ruff|rustfmt|tsc"
+# Words that may end a task, or may be the verb or the program that the flag belongs to.
+_MAY_GO_ON = pattern(
+    rf"(?:^|\s)(?:(?:{_VERBS}|{_PROGRAMS})(?:e?s|ing)?|in|on|-\S+|\S+:|(?:run|runs|running)(?: \S+){{1,3}})$"
+    rf"|(?:^|\s)(?!--)\S+ {_FLAG_NOUN}$",
+    re.IGNORECASE,
+)
+_PASTED_COMMAND = pattern(r"(?:(?:^|\n)[ \t]*\$ .*|\\)\Z")
+_INTRODUCED_LINE = pattern(r"[:：\\]\n\s*(?![-*\d])\S.*\Z")
+_IN_A_SENTENCE = pattern(r"(?i:(?:^| )(?:an?|the|it|them|and|to|for|of|with|please)(?: |$))|[ぁ-ん]")
+_HOW_TO_SAY = (
+    "If it is for sadd, put it first, with any command in quotes, and `--` before the task. "
+    "If it is part of the task, put it in backticks, or put `--` before the task."
+)
 
 
 def split(text: str, known: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
-    """Known flags come off either end. An unknown one is an error only at the start, and `--` ends them."""
+    """Known flags come off either end, unless they are words of the task. Where that is unclear, the user is asked.
+
+    An unknown flag is an error only at the start, and `--` there ends the flags.
+    """
     if len(text.encode()) > LARGEST_TASK:
         raise SaddError(f"The task is over the limit of {size(LARGEST_TASK)}. Put the detail in a file that it names.")
-    forms = "|".join(f"--({name}){_VALUE if name in _TAKES_VALUE else '()'}" for name in known) or "(?!)"
-    leading, trailing = re.compile(rf"(?:{forms})(?:\s+|$)"), re.compile(rf"(?:^|\s)(?:{forms})$")
-    task = text.strip()
-    first: list[tuple[str, str]] = []
-    last: list[tuple[str, str]] = []
-    while match := leading.match(task):
-        first.append(_pair(match))
-        task = task[match.end() :]
+    values = dict.fromkeys(_TAKES_VALUE, _VALUE) | {"reviewers": _NAMES}
+    forms = "|".join(f"--({name}){values.get(name, '()')}" for name in known) or "(?!)"
+    task, first = _take_leading(text.strip(), forms)
+    inner: list[tuple[str, str]] = []
+    if "reviewers" in known and not re.match(r"--(?:\s|$)", task):
+        task, inner = _take_reviewers(task)
+        task, more = _take_leading(task, forms)
+        inner += more
     if re.match(r"--(?:\s|$)", task):
-        return task[2:].strip(), first
-    if stray := re.match(r"--([A-Za-z][\w-]*)", task):
+        return task[2:].strip(), first + inner
+    if stray := re.match(r"--([A-Za-z][A-Za-z0-9_-]*)", task):
         if stray[1] in known:
-            raise SaddError(f"--{stray[1]} {'needs a value' if stray[1] in _TAKES_VALUE else 'takes no value'}.")
-        if not known:
-            raise SaddError(f"Unknown flag '{stray[0]}'. This command takes none.")
-        raise SaddError(unknown("flag", stray[0], (f"--{name}" for name in known)))
-    while match := trailing.search(task, max(0, len(task) - 2000)):
-        last.insert(0, _pair(match))
-        task = task[: match.start()].rstrip()
-    return task, first + last
+            problem = f"{stray[0]} {'needs a value' if stray[1] in _TAKES_VALUE else 'takes no value'}."
+        elif known:
+            problem = unknown("flag", stray[0], (f"--{name}" for name in known))
+        else:
+            problem = f"Unknown flag '{stray[0]}'. This command takes none."
+        raise SaddError(f"{problem} If the task starts with it, put `--` before the task.")
+    # Only the commands that build something take `--check`. The others may well be given one word.
+    task, last = _take_trailing(task, forms, needs_sentence="check" in known)
+    return task, first + inner + last
+
+
+def _take_leading(task: str, forms: str) -> tuple[str, list[tuple[str, str]]]:
+    leading, taken = re.compile(rf"(?:{forms})(?:\s+|$)"), []
+    while match := leading.match(task):
+        name, value = _pair(match)
+        task = task[match.end() :]
+        is_subject = _PREDICATE.match(task) or (name != "answer" and _PREDICATE.fullmatch(value))
+        if _is_bare(match) and name != "note" and (is_subject or _is_doubtful_check(match)):
+            raise _unclear(match[0])
+        taken.append((name, value))
+    return task, taken
+
+
+def _take_reviewers(task: str) -> tuple[str, list[tuple[str, str]]]:
+    taken = []
+
+    def take(match: re.Match[str]) -> str:
+        if not match["all"] and not match["names"]:
+            return match[0]
+        taken.append(("all-reviewers", "") if match["all"] else ("reviewers", _unquoted(match["names"])))
+        return ""
+
+    return _ANYWHERE.sub(take, task).strip(), taken
+
+
+def _take_trailing(task: str, forms: str, *, needs_sentence: bool) -> tuple[str, list[tuple[str, str]]]:
+    trailing = re.compile(rf"(?:\s|(?<=。))(?:{forms})$")
+    head, found = task, list[re.Match[str]]()
+    while match := trailing.search(head, max(0, len(head) - 2000)):
+        if _is_bare(match) and re.fullmatch(rf"{_FLAG_NOUN}\W*", _pair(match)[1]):
+            break
+        found.insert(0, match)
+        head = head[: match.start()].rstrip()
+    if not found:
+        return task, []
+    ending, typed = head[-300:], task[len(head) :]
+    may_be_command = "\n" in head and not _IN_A_SENTENCE.search(ending.rpartition("\n")[2])
+    is_command = _PASTED_COMMAND.search(ending) or (may_be_command and _INTRODUCED_LINE.search(ending))
+    in_code = is_command or head.count("```") % 2
+    if in_code or (len(found) == 1 and (_UNFINISHED.search(ending) or re.fullmatch(_VERBS, head, re.IGNORECASE))):
+        return task, []
+    set_apart = re.search(r"\w[.!?]$|[。！？`]$", ending) or (typed.startswith("\n\n") and not ending.endswith(":"))
+    lone_word = needs_sentence and re.fullmatch(r"(?!(?:go|resume|continue)$)[a-z]+", head, re.IGNORECASE)
+    may_go_on = may_be_command or lone_word or _UNFINISHED.search(ending) or _MAY_GO_ON.search(ending)
+    if (may_go_on and not set_apart) or any(map(_is_doubtful_check, found)):
+        raise _unclear(typed)
+    return head, list(map(_pair, found))
+
+
+def _is_bare(match: re.Match[str]) -> bool:
+    """Whether it is written as it would be in a sentence, with neither `=` nor quotes."""
+    return not re.match(r"""\s*--[\w-]+(?:=|\s+["'“])""", match[0])
+
+
+def _is_doubtful_check(match: re.Match[str]) -> bool:
+    name, value = _pair(match)
+    return name == "check" and _is_bare(match) and not _PLAINLY_A_COMMAND.fullmatch(value)
+
+
+def _unclear(typed: str) -> SaddError:
+    return SaddError(f"'{line(typed, 80)}' could be a flag or part of the task. {_HOW_TO_SAY}")
 
 
 def _pair(match: re.Match[str]) -> tuple[str, str]:
     name, value = (group for group in match.groups() if group is not None)
-    if value[:1] in ('"', "'", "“"):
-        value = re.sub(r'\\(["\\])', r"\1", value[1:-1]) if value[0] == '"' else value[1:-1]
-    return name, value
+    return name, _unquoted(value)
+
+
+def _unquoted(value: str) -> str:
+    if value.startswith('"'):
+        return re.sub(r'\\(["\\])', r"\1", value[1:-1])
+    return value[1:-1] if value.startswith(("'", "“")) else value
+
+
+def echo(pairs: Sequence[tuple[str, str]]) -> str:
+    """The flags as the user would type them, and as `split` reads them back."""
+    words = []
+    for name, value in pairs:
+        if name == "check" or not re.fullmatch(r"[\w.,-]*\w", value, re.ASCII):
+            value = '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
+        words.append(f"--{name}{'=' if name == 'reviewers' else ' '}{value}" if name in _TAKES_VALUE else f"--{name}")
+    return " ".join(words)
 
 
 def from_arguments(words: Sequence[str], known: Sequence[str]) -> tuple[list[str], list[tuple[str, str]]]:
     """The same for a command line, where the shell has already split the words."""
-    loose, found, rest = [], [], iter(words)
+    loose: list[str] = []
+    found, rest = [], iter(words)
     for word in rest:
         flag = re.fullmatch(r"--([A-Za-z][\w-]*)(?:=(.*))?", word, re.DOTALL)
-        if not flag:
+        # A task typed without quotes, as in `Give it a --check option`, is left whole for `split`.
+        if not flag or (len(loose) > 1 and _UNFINISHED.search(" ".join(loose[-2:]))):
             loose.append(word)
         elif flag[1] not in known:
             raise SaddError(unknown("flag", f"--{flag[1]}", (f"--{name}" for name in known)))

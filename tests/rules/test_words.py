@@ -21,7 +21,21 @@ KNOWN = ("model", "strict", "check", "budget", "reviewers", "all-reviewers")
         ("--check “npm test” go", "go", [("check", "npm test")]),
         ("--reviewers=a, b go", "go", [("reviewers", "a, b")]),
         ("-- --dry-run is broken", "--dry-run is broken", []),
-        ("it's\n  two lines --strict", "it's\n  two lines", [("strict", "")]),
+        ("it's\n  two lines, fix it --strict", "it's\n  two lines, fix it", [("strict", "")]),
+        ("Add a table.\n- one\n- two\n\n--strict", "Add a table.\n- one\n- two", [("strict", "")]),
+        ("go --check 'make test'", "go", [("check", "make test")]),
+        ("Add it --reviewers=a, b --strict", "Add it", [("reviewers", "a, b"), ("strict", "")]),
+        ("--check true Add it", "Add it", [("check", "true")]),
+        ("Add discount codes --strict --budget 5", "Add discount codes", [("strict", ""), ("budget", "5")]),
+        ("Add a --check option --strict", "Add a --check option", [("strict", "")]),
+        ("Support `--strict` --model opus", "Support `--strict`", [("model", "opus")]),
+        ("割引を追加。--strict", "割引を追加。", [("strict", "")]),
+        ("--strict -- tests for the cart", "tests for the cart", [("strict", "")]),
+        ("認証を追加 --reviewers=security お願いします", "認証を追加 お願いします", [("reviewers", "security")]),
+        ("認証を追加。--reviewers=a,bでお願い", "認証を追加。でお願い", [("reviewers", "a,b")]),
+        ("--reviewers=a。認証を追加", "。認証を追加", [("reviewers", "a")]),
+        ("追加。--all-reviewers\n以上", "追加。\n以上", [("all-reviewers", "")]),
+        ("Fix it --reviewers=a, quality, then stop", "Fix it, then stop", [("reviewers", "a, quality")]),
     ],
 )
 def test_flags_come_off_either_end(typed, task, found):
@@ -45,6 +59,79 @@ def test_a_bad_flag_is_named(typed, message):
         flags.apply(Settings(), flags.split(typed, KNOWN)[1])
 
 
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Give the formatter a --check option",
+        "Give the formatter its own --model option.",
+        "add support for --strict",
+        "document --model opus",
+        "make --budget 5 work",
+        "make --check work",
+        "remove the flag --strict",
+        'Add an example with --check "make test"',
+        "CI fails on:\n  black --check src",
+        "It crashes.\n$ ourtool --model opus",
+        "It crashes.\nourtool src \\\n  --strict",
+        "It crashes.\n```\nourtool --strict",
+        "Document `--reviewers=a` and ``--all-reviewers`` here",
+        "Explain this:\n```\n/pir2 --all-reviewers x\n```",
+    ],
+)
+def test_a_flag_that_is_a_word_of_the_task_stays_in_it(task):
+    assert flags.split(task, KNOWN) == (task, [])
+    assert flags.split(f"--budget 1 {task}", KNOWN) == (task, [("budget", "1")])
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "--check should exit 1 on a diff",
+        "--check make test Add it",
+        "--check pytest -q Add it",
+        "--strict crashes on an empty file",
+        "--strict mode is too slow",
+        "--strict を直して",
+        "--model opus is ignored",
+        "--model should accept fable",
+        "Make the CLI accept --strict",
+        "Get the code through mypy --strict",
+        "Make CI run ourtool --check 'src'",
+        "Make the formatter's --check work",
+        "add support for --strict --model opus",
+        "undocument --strict",
+        "Add these options\n--strict\n--model opus",
+        "It crashes\nourtool src --strict",
+    ],
+)
+def test_where_a_flag_may_be_prose_the_user_is_told_how_to_say_which(typed):
+    with pytest.raises(SaddError, match=r"could be a flag or part of the task.*backticks"):
+        flags.split(typed, KNOWN)
+    assert flags.split(f"--strict -- {typed}", KNOWN) == (typed, [("strict", "")])
+
+
+def test_an_answer_may_be_one_word():
+    for typed in ("yes --budget 5", "--budget 5 yes"):
+        assert flags.split(typed, ("budget", "answer")) == ("yes", [("budget", "5")])
+
+
+def test_an_unquoted_task_on_a_command_line_keeps_its_words():
+    words = ["Give", "it", "a", "--check", "option"]
+    assert flags.from_arguments([*words, "--strict"], KNOWN) == (words, [("strict", "")])
+
+
+def test_echoed_flags_read_back_as_themselves():
+    typed = '--strict --model opus --reviewers=a,b --check "make test"'
+    assert flags.echo(flags.split(f"{typed} go", KNOWN)[1]) == typed
+    chance = random.Random(2)
+    for _ in range(200):
+        command = "".join(
+            chance.choices([*"'\"\\ \n,=`割", "ls", "--strict", " --all-reviewers"], k=chance.randrange(8))
+        )
+        pairs = chance.sample([("check", command), ("strict", ""), ("budget", "$2.50"), ("reviewers", "a, b")], k=3)
+        assert flags.split(f"{flags.echo(pairs)} Add it", KNOWN) == ("Add it", pairs)
+
+
 def test_named_reviewers_beat_all_reviewers_in_either_order():
     for typed in ("--all-reviewers --reviewers=security go", "--reviewers=security --all-reviewers go"):
         assert flags.apply(Settings(), flags.split(typed, KNOWN)[1]).reviewers == ["security"]
@@ -54,7 +141,7 @@ def test_any_task_comes_through_whole():
     chance = random.Random(1)
     pieces = ["'", '"', "\\", "\n", " ", "$(x)", "--nope", "`", "{{ x }}", "割引", "a,", "="]
     for _ in range(300):
-        task = "do " + "".join(chance.choices(pieces, k=12)) + " it"
+        task = "do " + "".join(chance.choices(pieces, k=12)).replace("```", "") + " it"
         assert flags.split(f"--strict {task} --budget 1", KNOWN)[0] == task
 
 
