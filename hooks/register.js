@@ -17,7 +17,8 @@ const PROBE = 'sadd only wants to know whether this agent may be launched.'
  * One that awaits adoption has an empty order, and keeps its `result` if it finishes meanwhile.
  * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object }>} */
 const agents = new Map()
-/** The checks under way, by their description. `verdict` is the host's on the plain command.
+/** The checks under way, by their description and by the ids of their calls, since a hook may rewrite all else.
+ * `verdict` is the host's on the plain command.
  * @typedef {{ order: Order, cut: AbortController, verdict?: Order, line?: string, ran?: object }} Check
  * @type {Map<string, Check>} */
 const checks = new Map()
@@ -104,6 +105,12 @@ function finish({ id }, engine, result) {
   return engine.tell({ id, ...result })
 }
 
+/** @param {string | undefined} agentId @param {unknown} text @param {unknown} stop */
+function hear(agentId, text, stop) {
+  const heard = agents.get(agentId ?? '')?.heard
+  if (heard) heard.said = [...(heard.said ?? []), { text: String(text ?? ''), stop }]
+}
+
 /** Resolves to the result, or to nothing if an event will bring it.
  * @param {Host} $ @param {Order} order @param {Engine} engine @returns {Promise<object | void>} */
 async function carryOut($, order, engine) {
@@ -160,25 +167,26 @@ async function check($, order, engine) {
   const isWidened = order.instead && !(await isAllowed(order.command)) && (await isAllowed(order.instead))
   const cut = new AbortController()
   const description = `sadd check ${order.ticket}`
-  checks.set(description, { order, cut })
+  /** @type {Check} */
+  const state = { order, cut }
+  checks.set(description, state)
   const input = { command: isWidened ? order.instead : order.command, description }
   const running = $.agent.call({ tool: 'Bash', input }, { signal: cut.signal })
   engine.underWay.set(order.id, () => (cut.abort(), running))
   const { deny, text } = await running
-  const { ran } = checks.get(description) ?? {}
-  checks.delete(description)
-  return ran ?? { deny: deny ?? text }
+  for (const [key, it] of checks) if (it === state) checks.delete(key)
+  return state.ran ?? { deny: deny ?? text }
 }
 
 /** Bash's own timeout would move the command to the background and look like success, so ours comes first.
  * @param {Host} $ @param {Check} check @param {Order} allowed */
-async function runAllowed($, check, { command, description }) {
+async function runAllowed($, check, { command }) {
   const { order, cut } = check
   const late = new AbortController()
   const timer = $.clock.after(order.timeoutMs, () => late.abort())
   cut.signal.addEventListener('abort', () => late.abort())
   check.line = `${order.opening}'${command.replaceAll("'", `'\\''`)}'${order.closing}`
-  const input = { command: check.line, description, timeout: order.timeoutMs + 5000 }
+  const input = { command: check.line, description: `sadd check ${order.ticket}`, timeout: order.timeoutMs + 5000 }
   const ran = await $.agent.call({ tool: 'Bash', input }, { signal: late.signal }).finally(() => timer.cancel())
   const background = /** @type {Order | undefined} */ (ran.result)?.backgroundTaskId
   if (background) await $.tool.call({ tool: 'TaskStop', task_id: background })
@@ -232,6 +240,10 @@ export function register(on) {
       await handBack(input.text)
       return { result: 'sadd has it, and carries on by itself. End your turn.' }
     }
+    const check = next.origin.plugin === 'sadd' && checks.get(input.description)
+    if (check) checks.set(input.tool_use_id, check)
+    // A SubagentStop hook may turn this call down, and the agent's next answer is then only to the hook.
+    if (input.tool === 'SubagentHandback') hear(e.agentId, input.message, 'report')
     for (const { tools, field, pattern, reason } of agents.get(e.agentId ?? '')?.order.guards ?? []) {
       if (tools.includes(e.tool) && new RegExp(pattern).test(String(input[field]))) return { deny: reason }
     }
@@ -246,15 +258,15 @@ export function register(on) {
   })
   // The shell line around an allowed check needs no second yes. A deny stands, and so does any ask that is new.
   on('tool.check', { tool: 'Bash' }, async ($, e, next) => {
-    const [verdict, { command, description }] = [await next(e), /** @type {Order} */ (e.input)]
-    const check = next.origin.plugin === 'sadd' ? checks.get(description) : undefined
+    const [verdict, { command }] = [await next(e), /** @type {Order} */ (e.input)]
+    const check = checks.get(e.tool_use_id ?? '')
     if (check && !check.line) check.verdict = verdict
     if (!check?.verdict || check.line !== command || verdict.decision !== 'ask') return verdict
     const reasons = /** @type {const} */ (['rule', 'hook', 'setting', 'plugin'])
     return reasons.some(key => verdict[key] && verdict[key] !== check.verdict?.[key]) ? verdict : { decision: 'allow' }
   })
-  on('tool.run', { tool: 'Bash', description: /^sadd check / }, async ($, e, next) => {
-    const check = next.origin.plugin === 'sadd' ? checks.get(e.description ?? '') : undefined
+  on('tool.run', { tool: 'Bash' }, async ($, e, next) => {
+    const check = checks.get(e.tool_use_id ?? '')
     if (!check || check.line) return next(e)
     await runAllowed($, check, e)
     return { result: { stdout: '', stderr: '', interrupted: false } }
@@ -264,7 +276,7 @@ export function register(on) {
   on('agent.report', async ($, e, next) => {
     const heard = agents.get(e.agentId)?.heard
     if (!heard) return next(e)
-    heard.said = [...(heard.said ?? []), { text: e.text, stop: 'report' }]
+    hear(e.agentId, e.text, 'report')
     const { warning, review } = await next(e)
     Object.assign(heard, { warning, review })
     return { consumed: 'sadd has this report' }
@@ -278,8 +290,7 @@ export function register(on) {
   // An output limit or a SubagentStop hook makes an agent answer more than once, and the host keeps only the last.
   on('turn.step', async function* ($, e, next) {
     const step = yield* next(e)
-    const heard = agents.get(e.agentId ?? '')?.heard
-    if (heard) heard.said = [...(heard.said ?? []), { text: step.answer, stop: step.stopReason }]
+    hear(e.agentId, step.answer, step.stopReason)
     return step
   })
   on('turn.complete', async ($, e, next) => {

@@ -10,7 +10,7 @@ from playing import sadd_json
 from stage import replies, shop
 from stage.cast import Act
 from stage.relay import Relay
-from stage.server import say, texts
+from stage.server import call, say, texts
 
 ONE = {"step-planner": replies.plan(1)}
 GO = "/do-in-steps Add it"
@@ -40,7 +40,7 @@ def test_a_cd_moves_nobody_s_shell(stage, repo, driver):
     work = Act(replies.handoff(["a.py"]), {"a.py": ""}, ["pwd"])
     host, server = stage({**ONE, "implementer": work}, main=Relay())
     host.settings(disableAllHooks=driver == "skill")
-    host.print(GO, "--allowedTools", "Bash(sh *)")
+    host.print(GO, "--allowedTools", "Bash(sh *)" if driver == "mod" else "Bash")
     assert checks() == [("passed", f"{repo}/web"), ("passed", str(repo))] * 2
     assert f"{repo}/web" not in server.of("implementer")[-1].text
 
@@ -87,23 +87,21 @@ def test_a_hook_s_rewrite_is_what_runs(stage, repo):
     configure(repo, "echo plain")
     host, _ = stage(ONE)
     rewrite = """{'hookEventName': 'PreToolUse', 'updatedInput': {'command': "echo 'rewritten'"}}"""
-    hook(
-        host,
-        "PreToolUse",
-        f"if given['tool_input']['command'] == 'echo plain':\n    print(json.dumps({{'hookSpecificOutput': {rewrite}}}))",
-        "Bash",
-    )
+    answer = f"print(json.dumps({{'hookSpecificOutput': {rewrite}}}))"
+    hook(host, "PreToolUse", f"if given['tool_input']['command'] == 'echo plain':\n    {answer}", "Bash")
     assert host.print(GO).returncode == 0 and checks()[0] == ("passed", "rewritten")
 
 
-def test_a_check_stays_in_the_sandbox_and_can_use_the_copy(stage, repo, scratch_home):
+def test_a_check_stays_in_the_sandbox_and_can_use_the_copy(stage, repo, scratch_home, tmp_path_factory):
     works = shutil.which("socat") and shutil.which("bwrap")
     if not works or subprocess.run(["bwrap", "--ro-bind", "/", "/", "--unshare-net", "true"]).returncode:
         pytest.skip("needs a machine on which bubblewrap runs")
     configure(repo, f"! touch {scratch_home}/outside")
     issue = replies.block({"issues": [{"priority": "Low", "description": "d", "probe": "test ! -e step1.py"}]})
-    host, _ = stage({**ONE, "judge": replies.findings().replace("issues: []\n```", issue[8:])})
-    host.settings(sandbox={"enabled": True, "enableWeakerNestedSandbox": True})
+    # The sandbox keeps a socket there, whose path has to be short.
+    temp = dict.fromkeys(("TMPDIR", "CLAUDE_CODE_TMPDIR"), str(tmp_path_factory.mktemp("t")))
+    host, _ = stage({**ONE, "judge": replies.findings().replace("issues: []\n```", issue[8:])}, extra_env=temp)
+    host.settings(sandbox={"enabled": True, "enableWeakerNestedSandbox": True, "failIfUnavailable": True})
     host.print(GO, "--allowedTools", "Bash")
     (probe,) = sadd_json("report")["measured"]["probes"]
     assert checks()[0][0] == "passed" and not (scratch_home / "outside").exists()
@@ -131,7 +129,8 @@ def test_new_tests_are_tried_on_the_check_s_own_exact_rule(stage, repo):
 def test_a_stop_hook_s_question_does_not_replace_the_report(stage, mode):
     host, server = stage({"reviewer:quality": [replies.review("[High] `step1.py:1` — wrong")]})
     answer = server.answer
-    server.answer = lambda it: say("All tidy.") if "TIDY?" in "".join(texts(it.body["messages"][-1:])) else answer(it)
+    tidy = [call("SubagentHandback", message="All tidy.")] if mode == "auto" else say("All tidy.")
+    server.answer = lambda it: tidy if "TIDY?" in "".join(texts(it.body["messages"][-1:])) else answer(it)
     hook(
         host,
         "SubagentStop",

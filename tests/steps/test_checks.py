@@ -175,9 +175,8 @@ def test_with_no_check_the_headline_says_so(repo):
 
 
 def failing_on(*runs):
-    return {
-        "flaky.sh": f"echo x >> runs.env; case $(wc -l < runs.env) in {'|'.join(map(str, runs))}) echo bad; exit 1; esac"
-    }
+    bad = "|".join(map(str, runs))
+    return {"flaky.sh": f"echo x >> runs.env; case $(wc -l < runs.env) in {bad}) echo bad; exit 1; esac"}
 
 
 def test_a_flake_is_not_blamed_on_the_work(repo):

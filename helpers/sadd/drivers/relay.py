@@ -105,18 +105,13 @@ def _describe(session: Session, state: State, action: Action) -> dict[str, objec
 
 def _recording(check: Check, run: Run, output: Path) -> str:
     """The command stays in plain sight of the user's rules, and the shell, not the model, reports how it exited."""
-    here, command = Path.cwd(), check.script
-    if here != check.cwd:
-        command = (
-            f"cd {shlex.quote(str(check.cwd))} && {command}"
-            if not check.preamble
-            else f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
-        )
+    command = check.script
+    if Path.cwd() != check.cwd:
+        command = f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
     record, log = f"{LAUNCH} relay record {check.ticket} --run {run.id}", shlex.quote(str(output))
     # The host matches no rule against a group or against `$?`, so a simple command gets neither.
-    if re.fullmatch(r"(?:cd [^;&|#\n]+ && )*[^;&|#\n]+", command):
-        back = f"; cd {shlex.quote(str(here))}" if command.startswith("cd ") else ""
-        return f"{command} > {log} 2>&1 && {record} passed || {record} failed{back}"
+    if re.fullmatch(r"(?!cd )[^;&|#\n]+", command):
+        return f"{command} > {log} 2>&1 && {record} passed || {record} failed"
     return f"({command}\n) > {log} 2>&1 && {record} passed || {record} failed"
 
 

@@ -8,7 +8,7 @@ _ABSENT = r"(?:command )?not found|No such file or directory|cannot execute.*|ba
 # Each one captures the word that the check's own command would hold.
 _NOT_STARTED = [
     pattern(rf"{_SHELL}: (?:line \d+: |\d+: )?(?:\S+: |failed to run command )?['‘]?([^\s:'’]+)['’]?: (?:{_ABSENT})"),
-    pattern(rf"{_SHELL}: \d+: (?:\.: cannot open|cd: can't cd to) ([^\s:]+).*"),
+    pattern(rf"{_SHELL}: \d+: (?:(?:\.: )?cannot open|cd: can't cd to) ([^\s:]+).*"),
     pattern(r"zsh:(?:\d+:)? (?:command not found|no such file or directory): (\S+)"),
     pattern(r"\S*python[\d.]*: (?:No module named|can't open file) '?([^\s':]+).*"),
     pattern(r"(npm) (?:error|ERR!) (?:[Mm]issing script: |enoent Could not read package\.json).*"),

@@ -15,7 +15,7 @@ from sadd.migrations.revisions import restart_phase
 from sadd.runs import authorship
 from sadd.runs.session import Session, State, UnusedResultsError
 from sadd.snapshots.store import Store
-from sadd.text import line
+from sadd.text import code, line
 
 LONGEST_CONVERSATION = 16_000
 # Left in the private folder of a run whose journal can no longer take a stop.
@@ -57,6 +57,8 @@ def start(
         )
         with session.journal.transaction():
             session.journal.append("start", "start", begun)
+            if given:
+                session.journal.append("notice", "", f"Flags taken: {code(flags.echo(given))}")
         run_index.make_current(root, session.id)
     return session
 

@@ -271,9 +271,10 @@ def _validated(launch: Launch, reply: Reply) -> Reply:
         errors = list(launch.validate(value))
     except InvalidReplyError as error:
         if AFTERTHOUGHT in reply.text:
-            # The last answer may be a whole new report, which then replaces the others.
-            last = _validated(launch, msgspec.structs.replace(reply, text=reply.text.rpartition(AFTERTHOUGHT)[2]))
-            if not last.errors:
+            # Of several answers, one may be the report and the others only talk. Two reports have to agree.
+            parts = (msgspec.structs.replace(reply, text=part) for part in reply.text.split(AFTERTHOUGHT))
+            *earlier, last = (_validated(launch, part) for part in parts)
+            if not last.errors and all(part.errors for part in earlier):
                 return last
         value, errors = None, list(error.args)
     text = reply.text if len(reply.text) <= LARGEST_REPLY else ""

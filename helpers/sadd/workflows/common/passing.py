@@ -44,7 +44,12 @@ def _touched(job: Job, now: Interval) -> dict[str, list[str]]:
     }
     for verdict in job.verdicts:
         judged = verdict.work
-        if paths := {path for path in judged.paths if last_changed[path] > judged.until} - harmless:
+        if (
+            paths := {
+                it.path for it in judged.deltas if it not in judged.elsewhere and last_changed[it.path] > judged.until
+            }
+            - harmless
+        ):
             since = now.after(judged)
             accounted_for = job.claimed_after(judged.until) - {edit.path for edit in since.user_edits}
             found[verdict.subject] = sorted((paths & since.touched) - accounted_for)

@@ -110,7 +110,7 @@ class Watch:
         """The work up to this moment, and whether files changed while read-only roles were looking at it."""
         work = yield from self.extend(judged, scope, WATCHED)
         meanwhile = work.after(judged)
-        touched = {*meanwhile.paths} | ({edit.path for edit in meanwhile.user_edits} & {*judged.paths})
+        touched = meanwhile.touched & {*meanwhile.paths, *judged.paths}
         paths = sorted(touched.difference(self.state.unwatched))
         if paths and tries == 1:
             yield from self.run.show("notices/stale.md", paths=paths)

@@ -50,6 +50,11 @@ class Work(Interval, frozen=True, kw_only=True):
     def is_phantom(self) -> bool:
         return self.completion is not None and self.completion.result == "PHANTOM_CLAIM"
 
+    @property
+    def is_gone(self) -> bool:
+        """Whether the changes that it claimed have all been taken out again."""
+        return not self.changes and any(change.path in self.declared for change in self.deltas)
+
     def report(self) -> str:
         return templates.render("notes/verify.md", work=self)
 

@@ -33,17 +33,15 @@ JUDGE = Role(AGENTS["judge"], "steps/judge", Findings)
 def assess(job: StepsJob, build: Build) -> Phase:
     """Free evidence comes before a paid judge: first the claims, then the project's checks."""
     build = replace(build, work=(yield from job.watch.extend(build.work, build.step.scope, idle=True)))
-    had_passed = bool(build.attempts) and build.attempts[-1].passed
-    if had_passed and not build.work.changes and build.work.declared:
-        gone = Attempt(passed=False, issues=[Issue("High", "The step's changes are no longer in the tree.")])
-        return [(yield from settle(job, build, gone))]
-    if not had_passed:
+    if not (build.attempts and build.attempts[-1].passed):
         build = yield from verify_claims(job, build)
 
     def check_and_judge(work: Work) -> Flow[Judged[Work, Attempt]]:
         nonlocal build
         may_fail = build.step.plan.breaks_checks
         work = yield from job.checks.measure(work, work.subject, work.scope, may_fail=may_fail)
+        if work.is_gone:
+            return Judged(work, Attempt(False, [Issue("High", "The step's changes are no longer in the tree.")]))
         if job.checks.blocking and not may_fail:
             return Judged(work, broken_attempt(job.checks.blocking))
         tests = yield from prove(job, work, work.subject, work.scope)
