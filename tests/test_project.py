@@ -8,7 +8,20 @@ import pytest
 from sadd import config, plugin
 from stage import shop
 
-BASICS = ["errors", "patterns", "plugin", "text", "markdown", "templates", "files", "globs", "git", "host", "project"]
+BASICS = [
+    "errors",
+    "patterns",
+    "masking",
+    "plugin",
+    "text",
+    "markdown",
+    "templates",
+    "files",
+    "globs",
+    "git",
+    "host",
+    "project",
+]
 LAYERS = [*BASICS, "snapshots", "notes", "results", "replies", "roles", "rules", "config", "flags"]
 LAYERS += ["engine", "workflows", "migrations", "runs", "drivers", "setup", "cli"]
 PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
