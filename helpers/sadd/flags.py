@@ -42,7 +42,7 @@ _UNFINISHED = pattern(
 )
 _VERBS = (
     "accept|add|allow|deprecate|describe|disable|document|drop|enable|explain|fix|handle|honou?r|ignore|implement|make"
-    "|mention|parse|pass|reject|remove|rename|require|respect|support|take|test|use"
+    "|mention|parse|pass|reject|remove|rename|require|respect|support|take|use"
 )
 _PROGRAMS = "black|cargo|cmake|eslint|fmt|format|git|gradle|isort|make|mypy|npm|npx|prettier|pytest|ruff|rustfmt|tsc"
 # Words that may end a task, or may be the verb or the program that the flag belongs to.
@@ -145,7 +145,8 @@ def _is_bare(match: re.Match[str]) -> bool:
 
 def _is_doubtful_check(match: re.Match[str]) -> bool:
     name, value = _pair(match)
-    return name == "check" and _is_bare(match) and not _PLAINLY_A_COMMAND.fullmatch(value)
+    has_arguments = re.match(r"-\w|[\w.-]*/|\w+\.\w+(?: |$)|tests?(?: |$)", match.string[match.end() :])
+    return name == "check" and _is_bare(match) and bool(has_arguments or not _PLAINLY_A_COMMAND.fullmatch(value))
 
 
 def _unclear(typed: str) -> SaddError:

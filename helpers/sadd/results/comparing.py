@@ -53,6 +53,8 @@ def _doubt(before: Results, now: Results, *, found_new: bool) -> str:
         return "The earlier run does not show all that failed in it."
     if found_new:
         return ""
+    if now.unloaded:
+        return now.unloaded
     if not before.failed:
         return "The check passed before and fails now, and its output does not say why."
     if not now.failing and all(map(_ONLY_SAYS_THAT_IT_FAILED.match, now.complaints.listed())):

@@ -73,7 +73,7 @@ def _is_summary(text: str) -> bool:
 
 
 def _code_frames(lines: list[str]) -> set[int]:
-    """The lines that only quote the source. A table can have a gutter too, but nothing in it is underlined."""
+    """The lines that only quote the source, as a diff's context does. A table has a gutter too, but no underline."""
     frames: set[int] = set()
     for has_gutter, group in groupby(range(len(lines)), lambda at: bool(_GUTTER.match(lines[at]))):
         block = list(group)
@@ -82,6 +82,10 @@ def _code_frames(lines: list[str]) -> set[int]:
     for at in range(1, len(lines)):
         if _UNDERLINE.fullmatch(lines[at]) and _SOURCE.match(lines[at - 1]):
             frames.add(at - 1)
+    in_hunk = False
+    for at, line in enumerate(lines):
+        in_hunk = line.startswith("@@ -") or (in_hunk and line[:1] in " +-\\")
+        frames.update([at] * (in_hunk and line.startswith(" ")))
     return frames
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sadd.patterns import pattern
+from sadd.results.blind_spots import skipped_steps, steps_of_script, unloaded
 from sadd.results.commands import sole_runner
 from sadd.results.complaints import Complaints, find_complaints
 from sadd.results.junit import drop_duplicates, read_junit
 from sadd.results.log import MOST_BYTES, MOST_LINES, read_lines
 from sadd.results.missing import find_missing
-from sadd.results.records import Counts, Names, Results
+from sadd.results.records import JUNIT, Counts, Names, Results
 from sadd.results.runners import find_reports
 from sadd.results.runners.report import Report
 from sadd.text import size
@@ -100,7 +101,9 @@ def read_output(log: Path, root: Path, junit: Sequence[Path] = (), *, exit_code:
     if any(report.failed for report in own) and not any(report.stopped_early for report in own):
         # No other program ran, so the other lines are what the tests printed.
         rest = list(filter(_LOW_COVERAGE.match, rest))
-    stopped_early = _stopped_early(reports, rest, " ; ".join([command, *scripts]))
+    stopped_early = _stopped_early(
+        reports, rest, " ; ".join([command, *scripts, *steps_of_script(script or command, root)])
+    )
     if runner and not junit and not own:
         stopped_early = f"The output holds no summary from {runner}."
     missing = "" if any(report.tests for report in own) else find_missing(rest, reports, command, exit_code)
@@ -112,6 +115,8 @@ def read_output(log: Path, root: Path, junit: Sequence[Path] = (), *, exit_code:
         reports, naming = [from_xml, *reports], [from_xml]
     complete = [report for report in naming if report.names_every_test]
     has_failed = exit_code or any(report.failed for report in reports)
+    printed = [report for report in reports if report.runner != JUNIT]
+    skipped = skipped_steps(command, next(iter(scripts), ""), rest, printed, root) if has_failed else ""
     complaints = (
         find_complaints(["" if ".git/sadd/" in line else line for line in rest]) if has_failed else Complaints()
     )
@@ -124,7 +129,10 @@ def read_output(log: Path, root: Path, junit: Sequence[Path] = (), *, exit_code:
         tests=Names.of([name for report in complete for name in report.test_ids], 3000, 1500),
         names_every_test=bool(complete) and len(complete) == len(naming),
         unnamed=sum(report.unnamed for report in reports),
-        stopped_early=stopped_early if has_failed else "",
+        stopped_early=(stopped_early or skipped) if has_failed else "",
+        unloaded=unloaded(" ".join([command, *scripts]), lines, reports)
+        if has_failed and (reports or not skipped)
+        else "",
         unread=unread if is_whole else _TOO_LONG,
         complaints=Names.of([text for text, _ in complaints.found], 4000, 2500),
         totals=dict(complaints.totals),

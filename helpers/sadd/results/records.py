@@ -88,6 +88,8 @@ class Results(msgspec.Struct, frozen=True, omit_defaults=True):
     unnamed: int = 0
     # Why some of the check may never have run, as a sentence.
     stopped_early: str = ""
+    # The sign that some tests, or all, did not load, as a sentence.
+    unloaded: str = ""
     # Why some of the output could not be read, as a sentence.
     unread: str = ""
     # The normalised lines that belong to no test runner. They are kept only if the check failed.
@@ -103,6 +105,10 @@ class Results(msgspec.Struct, frozen=True, omit_defaults=True):
     def shows_failure(self) -> bool:
         """Whether a test runner's own summary reports failures, whatever the exit code is."""
         return any(counts.failed for counts in self.runners.values())
+
+    @property
+    def has_passed_a_test(self) -> bool:
+        return any(counts.tests > counts.failed + counts.skipped for counts in self.runners.values())
 
     @property
     def failed(self) -> bool:
