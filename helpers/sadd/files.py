@@ -105,6 +105,12 @@ def within(path: str, places: set[str] | frozenset[str]) -> bool:
     return not places.isdisjoint(lineage(path))
 
 
+def is_source(path: str) -> bool:
+    """Whether the name is that of code or of its settings, and not of data or prose."""
+    code = r"py|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kt|swift|cs|c|cc|cpp|h|sh|sql|toml|ya?ml|ini|cfg"
+    return bool(re.search(rf"(?:^|/)\.env[^/]*$|^[^.].*\.(?:{code})$", path))
+
+
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:40].rstrip("-") or "task"
 

@@ -6,6 +6,7 @@ import subprocess
 import zlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -134,17 +135,33 @@ def git_state(root: Path) -> GitState:
 
 
 def _own_stashes(git: Git, branch: str) -> tuple[str, ...]:
-    """A stash names its branch. One made with none is known by the reset that it left in this worktree's reflog."""
-
-    def entries(ref: str) -> list[list[str]]:
-        listed = git("log", "--walk-reflogs", "--no-show-signature", "--date=unix", "--format=%H,%P %gd %gs", ref, "--")
-        return [re.split(r" \S*@\{|\} ", line, maxsplit=2) for line in listed.decode(errors="replace").splitlines()]
-
-    reflog = [] if branch else entries("HEAD")
-    resets = [(ids.split(",")[0], int(time)) for ids, time, said in reflog if said == "reset: moving to HEAD"]
+    """A stash names its branch. One made with none is known by the ORIG_HEAD that its reset left in this worktree."""
+    listed = git("log", "--walk-reflogs", "--no-show-signature", "--format=%H %ct %gs", "refs/stash", "--")
+    stashes = [line.split(" ", 2) for line in listed.decode(errors="replace").splitlines()]
+    reset, name = git_folders(git.folder)[0] / "ORIG_HEAD", branch or "(no branch)"
+    reset_at = reset.stat().st_mtime if reset.exists() else 0
     return tuple(
-        ids[:12]
-        for ids, time, said in entries("refs/stash")
-        if said.removeprefix("WIP ").startswith((f"on {branch or '(no branch)'}: ", f"On {branch or '(no branch)'}: "))
-        and (branch or any(f",{head}" in ids and 0 <= reset - int(time) <= 5 for head, reset in resets))
+        commit[:12]
+        for commit, time, said in stashes
+        if said.removeprefix("WIP ").startswith((f"on {name}: ", f"On {name}: "))
+        and (branch or 0 <= reset_at - int(time) <= 5)
+    )
+
+
+def pulled(root: Path, before: GitState, after: GitState) -> set[str] | None:
+    """The files that a pull or a merge changed, if nothing else has moved HEAD between the two states."""
+    old, new = (state.head.rpartition("@")[2] for state in (before, after))
+    if old == new or "no commit" in (old, new) or not old or not new:
+        return None
+    git = Git(root)
+    log = git("log", "--walk-reflogs", "--no-show-signature", "-n", "500", "--format=%H %gs", "HEAD", "--").splitlines()
+    moves = list(takewhile(lambda line: not line.startswith(old.encode()), log))
+    if not moves or len(moves) == len(log) or not all(re.match(rb"\w+ (?:pull|merge)\b", move) for move in moves):
+        return None
+    return set(map(name_of, split_nul(git("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new))))
+
+
+def ignores(root: Path, folder: Path) -> bool:
+    return bool(
+        Git(root)("check-ignore", "-z", "--stdin", stdin=b"./%b/\0" % bytes(folder.relative_to(root)), allow=[1, 128])
     )

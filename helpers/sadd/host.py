@@ -1,16 +1,21 @@
-"""The folders that Claude Code keeps for a user and a project, named as it names them."""
+"""The folders and settings that Claude Code keeps for a user and a project, named as it names them."""
 
+import glob
 import json
 import os
 import re
 import struct
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sadd import files
 from sadd.errors import SaddError
 from sadd.git import git_folders, is_repository
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 LONGEST_NAME = 200
 
@@ -75,3 +80,35 @@ def _main_checkout(root: Path) -> Path:
     if own == common:
         return root  # A submodule is a project of its own.
     return common.parent if common.name == ".git" else common
+
+
+class ReadDenials:
+    """The Read rules that deny in the user's settings files, for when the host itself cannot be asked."""
+
+    def __init__(self, root: Path) -> None:
+        self._root, patterns = root, []
+        for path, values in settings(root):
+            permissions = values.get("permissions")
+            for rule in (permissions.get("deny") or ()) if isinstance(permissions, dict) else ():
+                if found := re.fullmatch(r"Read(?:\((.*)\))?", str(rule)):
+                    patterns += self._absolute(found[1] or "**", path)
+        self._patterns = patterns
+
+    def _absolute(self, pattern: str, settings_file: Path) -> list[str]:
+        if pattern.startswith(("//", "~/")):
+            return [pattern[1:] if pattern[0] == "/" else glob.escape(str(Path.home())) + pattern[1:]]
+        name = pattern.removeprefix("./").lstrip("/")
+        anywhere = "" if "/" in name.rstrip("/") else "**/"
+        return [f"{glob.escape(str(folder))}/{anywhere}{name}" for folder in (self._root, settings_file.parent)]
+
+    def __bool__(self) -> bool:
+        return bool(self._patterns)
+
+    @cached_property
+    def _spec(self) -> "GitIgnoreSpec":
+        from pathspec import GitIgnoreSpec
+
+        return GitIgnoreSpec.from_lines(self._patterns)
+
+    def deny(self, path: str) -> bool:
+        return bool(self) and self._spec.match_file(f"{self._root}/{path}")

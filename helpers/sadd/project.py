@@ -11,7 +11,7 @@ from filelock import FileLock
 from sadd import files
 from sadd.errors import SaddError
 from sadd.files import numbered, slug
-from sadd.git import git_folders, is_repository
+from sadd.git import git_folders, ignores, is_repository
 
 RUNS = ".ai-pir-runs"
 _ID = "project-id"
@@ -26,9 +26,14 @@ FIXTURES = frozenset({_ID, "inbox", *_IGNORE_FILES})
 
 
 def find_root(start: Path) -> Path:
+    """A folder that the repository around it ignores is no part of that, and so is a project of its own."""
     folders = [start.resolve(), *start.resolve().parents]
-    repository = next(filter(is_repository, folders), None)
-    return repository or next((folder for folder in folders if (folder / RUNS).is_dir()), folders[0])
+    if repository := next(filter(is_repository, folders), None):
+        inside = folders[: folders.index(repository)]
+        if not inside or not ignores(repository, inside[0]):
+            return repository
+        folders = inside
+    return next((folder for folder in folders if (folder / RUNS).is_dir()), folders[0])
 
 
 def runs_folder(root: Path) -> Path:

@@ -63,5 +63,10 @@ def printable(text: str) -> str:
     return _ESCAPES.sub("", text)
 
 
+def visible(text: str) -> str:
+    """With those characters spelled out, for a diff, in which they are content."""
+    return _ESCAPES.sub(lambda match: "" if match[0] == "\r" else match[0].encode("unicode_escape").decode(), text)
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())

@@ -79,6 +79,8 @@ not-run:
     - {{ shown }} timed out after {{ "%g" % run.settings.check_timeout }} seconds (`check_timeout`).
     {% elif found.standing == "could not run" %}
     - {{ shown }} could not run: {{ (result.results.missing or found.comparison.doubt or result.output) | inline(300) }}
+    {% elif found.flaky %}
+    - {{ shown }}: {{ found.comparison.doubt | inline(500) }}
     {% else %}
     - {{ shown }} failed before the work and still fails, so a new failure could be hiding in it. {{ found.comparison.doubt | inline(300) }}
     {% endif %}
@@ -91,7 +93,7 @@ git-moved:
   context: |
     **Git's state changed during the run:** {{ moved | map("inline") | join("; ") }}.
 
-    Files that changed with it: {{ changes | map(attribute="path") | codes }}. sadd has a copy of each as it was. It never moves HEAD, the index or the stash, so those are yours to put right.
+    Files that changed with it: {{ paths | codes }}. sadd has a copy of each as it was. It never moves HEAD, the index or the stash, so those are yours to put right.
   question: How should the run go on?
   options: {accept: Go on as it is, restore: Restore those files and go on, stop: Stop}
 

@@ -61,6 +61,8 @@ not-run:
     - {{ shown }} は {{ "%g" % run.settings.check_timeout }} 秒でタイムアウトしました（`check_timeout`）。
     {% elif found.standing == "could not run" %}
     - {{ shown }} を実行できませんでした: {{ (result.results.missing or found.comparison.doubt or result.output) | inline(300) }}
+    {% elif found.flaky %}
+    - {{ shown }}: {{ found.comparison.doubt | inline(500) }}
     {% else %}
     - {{ shown }} は作業前から失敗しており、新しい失敗が隠れている可能性があります。{{ found.comparison.doubt | inline(300) }}
     {% endif %}
@@ -72,7 +74,7 @@ git-moved:
   context: |
     **実行中に Git の状態が変わりました:** {{ moved | map("inline") | join("; ") }}
 
-    同時に変わったファイル: {{ changes | map(attribute="path") | codes }}。変更前の内容は sadd が保存しています。HEAD・インデックス・stash は sadd からは動かさないので、必要ならご自身で戻してください。
+    同時に変わったファイル: {{ paths | codes }}。変更前の内容は sadd が保存しています。HEAD・インデックス・stash は sadd からは動かさないので、必要ならご自身で戻してください。
   question: どう進めますか？
   options: {accept: このまま進める, restore: ファイルを元に戻して進める, stop: 停止する}
 

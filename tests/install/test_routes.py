@@ -67,7 +67,7 @@ def test_make_install_and_uninstall(stage, scratch_home):
     host, _ = stage(ONE, plugin_dir=None)
     for _ in range(2):
         assert host.run(["make", "-C", plugin.ROOT, "install"]).returncode == 0
-    assert passes(host) and "**passed**" in host.run([scratch_home / ".local/bin/sadd", "status"]).stdout
+    assert passes(host) and "**passed" in host.run([scratch_home / ".local/bin/sadd", "status"]).stdout
     assert host.run(["make", "-C", plugin.ROOT, "uninstall"]).returncode == 0
     assert "sadd" not in claude_plugin(host, "list") and not (scratch_home / ".local/bin/sadd").exists()
 

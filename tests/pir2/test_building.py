@@ -45,7 +45,7 @@ def test_shards_start_together_and_their_claims_are_united(repo):
         ({"implementer:ui": edits("cart.py")}, "Shard ui edited cart.py, outside its allowed paths"),
         (
             {"implementer:ui": Act(replies.implementation(["ui/b.js"]), {"ui/b.js": "", "sly": ""})},
-            "allowed to edit `sly`",
+            "Shard ui edited sly, outside",
         ),
         ({"checker": replies.block({"defects": ["Two names for the rate."]})}, "Two names for the rate."),
     ],

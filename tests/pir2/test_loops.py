@@ -112,7 +112,7 @@ def test_a_red_check_fails_whatever_the_tester_says(repo):
 def test_a_check_that_was_red_before_is_excused_but_a_new_test_is_not(repo):
     assert pir2({"planner": replies.blueprint(commands="`echo old complaint; false`")}).status == "passed"
     failing = Act(replies.implementation(["test_new.py"]), {"test_new.py": "assert False"})
-    plan = replies.blueprint(commands="`python3 -m unittest test_new`")
+    plan = replies.blueprint(commands="`python3 -m unittest test_new`").replace("step1.py", "test_new.py")
     run = pir2({"planner": plan, "implementer": failing}, until="implement/implementer-2")
     assert "newly red" in run.actions[0]["prompt"]
 

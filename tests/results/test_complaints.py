@@ -103,7 +103,7 @@ def test_a_real_difference_is_new(project, before, now):
     assert compare(project.read(before), project.read(now)).new
 
 
-@pytest.mark.parametrize("output", ["", "\n\n", "3 errors", "make: *** [Makefile:2: test] Error 1", "2 passed in 0.1s"])
+@pytest.mark.parametrize("output", ["", "\n\n", "3 errors", "exit status 1", "2 passed in 0.1s"])
 def test_a_failure_that_names_nothing_is_in_doubt(project, output):
     assert "without saying what is wrong" in compare(project.read(output), project.read(output)).doubt
 

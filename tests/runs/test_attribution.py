@@ -50,16 +50,16 @@ def test_undo_refuses_a_file_that_the_user_edited_at_a_gate(repo):
     assert "cart.py" in sadd_json("undo", "--yes")["refused"] and "MINE" in (repo / "cart.py").read_text()
 
 
-def test_undo_asks_about_a_file_that_changed_while_it_was_judged(repo):
+def test_undo_keeps_a_file_that_the_user_edited_while_it_was_judged(repo):
     run = play(ONE, until="step-1/judge")
     shop.shell(repo, "echo MINE >> step1.py")
     run.go()
-    assert sadd_json("undo", "--yes")["unclaimed"] == ["step1.py"] and (repo / "step1.py").exists()
+    assert list(sadd_json("undo", "--yes", "--unclaimed")["refused"]) == ["step1.py"] and (repo / "step1.py").exists()
 
 
 def test_undo_after_a_crash_keeps_what_the_user_has_written_since(repo):
     play(until="step-2")
-    (repo / "step1.py").write_text("A week of my work")
+    shop.shell(repo, "printf 'A week of my work' > step1.py; touch -d '+7 days' step1.py")
     assert sadd("undo").returncode == 3 and sadd_json("status")["status"] == "running"
     sadd("undo", "--yes", "--unclaimed")
     assert (repo / "step1.py").read_text() == "A week of my work" and sadd_json("status")["status"] == "stopped"

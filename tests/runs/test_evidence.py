@@ -169,3 +169,13 @@ def test_it_can_be_turned_off(package):
     shop.write(package, {".sadd/config.yaml": "prove_tests: false"})
     run = building(FEATURE, ".venv/bin/python -m pytest -q")
     assert results(run) == {} and len(run.commands) == 2
+
+
+def test_a_probe_that_may_not_run_leaves_the_pass_unverified(repo):
+    run = play({**ONE, "implementer": REGRESSES, "judge": judged(probe=PROBE)}, checks=[CheckResult("denied")])
+    assert "a probe in Step 1 could not be run" in run.summary.partition("\n")[0]
+
+
+def test_a_probe_finds_the_source_folder_on_both_trees_alike(repo):
+    shop.write(repo, {"src/rates.py": ""})
+    assert play({**ONE, "judge": judged(probe="python3 -c 'import rates'")}).roles.count("judge") == 1

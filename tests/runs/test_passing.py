@@ -146,5 +146,33 @@ def test_whatever_the_user_does_meanwhile(repo, seed):
         assert checked[-1] == code() and sadd_json("report")["changed_since"] == []
         assert "FAIL: test_total" not in (output := run_check(shop.TEST, repo).output) and "ERROR" not in output
         for (role, subject), seen in judged.items():
-            files = [f"step{subject}.py"] if role == "judge" else run.state.run.tree.so_far.paths
+            files = [f"step{subject}.py"] if role == "judge" else run.state.run.so_far.paths
             assert all(seen.get(name) == code().get(name) for name in files if name.startswith("step"))
+
+
+def test_pir2_builds_again_what_the_user_has_taken_out(repo):
+    run = pir2(until="close/")
+    (repo / "step1.py").unlink()
+    assert run.go().status == "passed" and (repo / "step1.py").exists() and run.roles.count("reviewer") == 10
+
+
+def test_source_that_the_tester_edits_outside_the_change_is_reviewed(repo):
+    run = pir2({"tester": [Act(replies.tested(), shell=["echo 'SLY = 1' >> checkout.py"])]})
+    assert (
+        run.status == "passed"
+        and run.roles.count("reviewer") == 10
+        and "checkout.py" in run.cast.prompts("reviewer")[-1]
+    )
+
+
+def test_whatever_the_tester_lists_as_a_regression_fails_the_test(repo):
+    listed = replies.block([{"priority": "Medium", "description": "An empty cart now raises."}])
+    run = pir2({"tester": [replies.tested(more=f"### Regressions\n{listed}")]})
+    assert "An empty cart now raises." in run.cast.prompts("implementer")[1]
+
+
+def test_the_user_s_edit_to_ignored_source_has_the_checks_run_again(repo):
+    shop.shell(repo, "echo _version.py >> .gitignore; echo 'V = 1' > _version.py")
+    run = play({"step-planner": replies.plan(1)}, "--check 'python3 _version.py' Add it", until="step-1/judge")
+    (repo / "_version.py").write_text("broken(")
+    assert run.go().status != "passed"

@@ -7,9 +7,9 @@ from contextlib import suppress
 import pytest
 
 from playing import Play, play, sadd, sadd_json
+from sadd.engine.interval import Interval
 from sadd.engine.replay import Replay
 from sadd.engine.requests import together
-from sadd.engine.tree import Interval
 from sadd.runs.session import Session
 from sadd.setup.installation import copy_plugin
 from sadd.workflows.common.asking import AbortedError, ask
@@ -44,7 +44,7 @@ def run_checks(view):
 
 def test_a_renamed_request_is_noticed_and_the_baseline_still_stands(repo, release):
     journal = play(SCRIPT, until="step-2/check-2").session.journal.path
-    release("workflows/common/checks.py", 'f"check {', 'f"command {')
+    release("workflows/common/commands.py", 'f"check {', 'f"command {')
     before = journal.read_bytes()
     assert "does not ask for" in sadd("next").stderr and journal.read_bytes() == before
     action = run_checks(sadd_json("resume"))
@@ -53,7 +53,7 @@ def test_a_renamed_request_is_noticed_and_the_baseline_still_stands(repo, releas
 
 def test_a_new_revision_starts_only_the_open_phase_again(repo, release):
     play(SCRIPT, until="step-2/check-2")
-    release("workflows/common/checks.py", 'f"check {', 'f"command {')
+    release("workflows/common/commands.py", 'f"check {', 'f"command {')
     release("workflows/steps/flow.py", "revision=", "revision=1 + ")
     assert run_checks(sadd_json("next"))["ticket"] == "step-2/implementer-2"
     with pytest.raises(Exception, match="newer sadd"):
@@ -109,8 +109,8 @@ def test_a_second_tree_has_its_own_index_and_timeline(repo):
         (other.path / "new.py").write_text(content)
         with run.session.journal.transaction():
             run.session.journal.append("snapshot", "", other.capture())
-    assert Interval(other, 0, 1).paths == ["new.py"] and len(main.moments) == moments
-    assert run.go().status == "passed" and main.so_far.paths == ["step1.py", "step2.py", "step3.py"]
+    assert Interval(other, 0, 1).touched == {"new.py"} and len(main.moments) == moments
+    assert run.go().status == "passed" and run.state.run.so_far.paths == ["step1.py", "step2.py", "step3.py"]
 
 
 def test_agents_and_checks_carry_the_folder_where_the_run_began(repo):

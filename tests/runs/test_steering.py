@@ -21,7 +21,8 @@ def test_resume_launches_only_what_is_left_and_credits_the_user(repo, stopped):
     if stopped:
         assert sadd_json("stop")["status"] == "stopped" and sadd_json("next")["actions"] == []
     (repo / "README.md").write_text("MINE")
-    assert "credited to you, the user: `README.md`" in sadd_json("resume", "--note", "Mind the rounding.")["notices"][0]
+    whose = "credited to you, the user: `README.md`" if stopped else "by the unfinished work or by you: `README.md`"
+    assert whose in sadd_json("resume", "--note", "Mind the rounding.")["notices"][0]
     run = carry_on()
     assert run.status == "passed" and {action["ticket"][:6] for action in run.launched} == {
         "step-3",
@@ -29,7 +30,10 @@ def test_resume_launches_only_what_is_left_and_credits_the_user(repo, stopped):
         "integr",
     }
     before, _, change = run.cast.prompts("judge", "3")[0].partition("## Specification")
-    assert "README.md" in before and "README.md" not in change and "README.md" not in run.summary
+    if stopped:
+        assert "README.md" in before and "README.md" not in change and "README.md" not in run.summary
+    else:
+        assert "The user may have made the changes to `README.md`" in change and "Perhaps changed by you" in run.summary
     assert all("Mind the rounding." in scene.prompt for scene in run.cast.scenes)
 
 
@@ -85,9 +89,9 @@ def test_a_moved_git_state_is_put_to_the_user(repo, command):
     assert run.answer("Go on as it is").status == "passed"
 
 
-def test_a_reviewer_s_checkout_is_caught_and_the_user_s_edits_come_back(repo):
+def test_a_tester_s_checkout_is_caught_and_the_user_s_edits_come_back(repo):
     (repo / "README.md").write_text("MINE")
-    run = pir2({"reviewer:security": [Act(replies.review(), shell=["git checkout -qf --detach"])]})
+    run = pir2({"tester": [Act(replies.tested(), shell=["git checkout -qf --detach"])]})
     assert "HEAD moved" in run.question["question"] and "README.md" in run.question["question"]
     run.answer("Restore those files and go on")
     assert (repo / "README.md").read_text() == "MINE" and run.status == "passed"
@@ -107,7 +111,7 @@ def test_an_edit_by_the_judge_makes_its_verdict_stale(repo):
 
 
 def test_the_user_can_say_that_a_busy_file_does_not_matter(repo):
-    logging = Act(replies.findings(), shell=["date +%N > server.log"])
+    logging = Act(replies.findings(), shell=["date +%N > step1.py"])
     run = play({"judge": logging}).answer("These files do not affect the verdict")
     assert (run.status, run.roles.count("judge")) == ("passed", 4)
 

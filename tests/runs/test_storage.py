@@ -111,7 +111,7 @@ def test_another_worktree_never_disturbs_a_run(repo, place, detached):
     run = play(ONE, until="step-1")
     assert sadd_json("start", "pir2", typed="Other", cwd=repo / place)["status"] == "running"
     shop.shell(repo / place, "git stash pop -q; git commit -qam mine; echo x >> cart.py; git stash -q; echo x > new.py")
-    assert run.go().status == "passed" and run.state.run.tree.so_far.paths == ["step1.py"]
+    assert run.go().status == "passed" and run.state.run.so_far.paths == ["step1.py"]
     assert sadd_json("status", cwd=repo / place)["workflow"] == "pir2"
     assert project.private_folder(repo / place).is_relative_to(repo / ".git/sadd")
 
@@ -138,7 +138,7 @@ def test_a_large_tree_s_first_snapshot_is_taken_beside_the_planner(repo, monkeyp
         assert [action["kind"] for action in run.actions] == ["agent"] and not run.state.run.tree.moments
     eventually(lambda: not store.Store(repo).is_warming_up)
     assert [action["kind"] for action in sadd_json("next")["actions"]] == ["agent", "check"]
-    assert run.go().status == "passed" and run.state.run.tree.so_far.paths == ["step1.py"]
+    assert run.go().status == "passed" and run.state.run.so_far.paths == ["step1.py"]
 
 
 @pytest.mark.parametrize("workflow", ["do-in-steps", "pir2"])
@@ -148,12 +148,32 @@ def test_nothing_that_could_edit_starts_before_the_first_snapshot(repo, workflow
     late._warming.touch()  # As if the other process had died.
     meddler = Act("### Choice\nNone.", {"cart.py": "MEDDLED"})
     run = play({"triage": replies.triage(tech_validator=True), "tech-validator": meddler}, workflow=workflow)
-    sadd("undo", "--yes", "--unclaimed")
-    assert run.status == "passed" and shop.shell(repo, "git status --short") == ""
+    assert run.status == "passed" and sadd("versions", "cart.py", "1").stdout == shop.FILES["cart.py"]
 
 
 def test_a_sparse_index_is_no_obstacle(repo):
     shop.shell(
         repo, "mkdir a b; echo 1 | tee a/f b/f; git add -A; git commit -qm x; git sparse-checkout set --sparse-index a"
     )
-    assert play(ONE).state.run.tree.so_far.paths == ["step1.py"]
+    assert play(ONE).state.run.so_far.paths == ["step1.py"]
+
+
+def test_a_stash_in_a_detached_worktree_of_the_run_s_own_is_caught(repo, monkeypatch):
+    shop.shell(repo, "git worktree add -q --detach ../other; echo MINE >> ../other/cart.py")
+    monkeypatch.chdir(repo.parent / "other")
+    assert (
+        play({**ONE, "implementer": Act(replies.handoff(["a.py"]), {"a.py": ""}, ["git stash -q"])}).gate == "git-moved"
+    )
+
+
+def test_a_new_worktree_with_a_removed_one_s_name_does_not_take_over_its_run(repo, monkeypatch):
+    shop.shell(repo, "git worktree add -q --detach ../other")
+    monkeypatch.chdir(repo.parent / "other")
+    play(until="step-2")
+    shop.shell(repo, "git worktree remove -f ../other; git worktree add -q --detach ../other")
+    monkeypatch.chdir(repo.parent / "other")
+    assert sadd_json("status")["run"] is None
+
+
+def test_a_recursive_grep_does_not_find_its_own_command_in_the_journal(repo):
+    assert play(ONE, "--check '! grep -rq FORBIDDEN .' Add it").status == "passed"

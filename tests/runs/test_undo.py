@@ -29,7 +29,7 @@ def test_undo_and_redo_are_byte_for_byte_on_a_dirty_tree(dirty):
     after = tree(dirty)
     asking = sadd("undo")
     assert asking.returncode == 3 and tree(dirty) == after
-    assert all(text in asking.stdout for text in ("restore `cart.py`", "delete `a/b/c.py`", "Not covered: ignored"))
+    assert all(text in asking.stdout for text in ("restore `cart.py`", "delete `a/b/c.py`", "Not covered: dependency"))
     assert sadd("undo", "--yes").returncode == 0
     assert (tree(dirty), git_files(dirty)) == (before, git) and not (dirty / "a").exists()
     assert "undone" in sadd("resume").stderr and "Nothing was changed" in sadd("undo", "--yes").stdout
@@ -81,7 +81,7 @@ def test_the_user_s_edits_during_the_run_are_kept(dirty):
 def test_a_file_that_was_ignored_at_the_baseline_is_never_deleted(dirty):
     one_step([".gitignore", "local.env"], ": > .gitignore; echo more >> local.env")
     sadd("undo", "--yes", "--unclaimed")
-    assert (dirty / "local.env").read_text() == "secret\nmore\n"
+    assert (dirty / "local.env").read_text() == "secret\n"
 
 
 def test_a_very_large_file_is_said_to_be_uncovered(dirty):
@@ -106,11 +106,13 @@ def test_nothing_is_written_through_a_link_that_took_a_folder_s_place(dirty, tmp
     assert sadd("undo", "--yes").returncode == 1 and list((tmp_path / "outside").iterdir()) == []
 
 
-def test_a_file_that_the_run_edited_and_then_ignored_comes_back_in_a_second_pass(dirty):
-    one_step([".gitignore", "key.pem"], "echo key.pem >> .gitignore; echo lost > key.pem")
-    assert "undo again" in sadd_json("undo", "--yes")["refused"]["key.pem"]
-    sadd("undo", "--yes", "--unclaimed")
-    assert (dirty / "key.pem").read_text() == "key\n"
+def test_an_edit_to_gitignore_hides_nothing_from_the_judge_or_from_undo(dirty):
+    (dirty / "notes").write_text("mine\n")
+    before = tree(dirty)
+    work = "printf 'notes\\nsly*\\n' >> .gitignore; echo SLY > sly.py; echo HIDDEN >> notes"
+    run = one_step([".gitignore", "notes", "sly.py"], work)
+    assert all(text in run.cast.prompts("judge")[0] for text in ("+SLY", "+HIDDEN"))
+    assert sadd("undo", "--yes").returncode == 0 and tree(dirty) == before
 
 
 def test_undo_reopens_the_handoff_s_boxes_and_redo_ticks_them(repo):

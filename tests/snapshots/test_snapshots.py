@@ -59,7 +59,7 @@ def test_changes_agree_with_a_naive_walk_and_can_be_reverted(tmp_path, seed):
         assert changes == store.changes(before, store.take())
         assert {it.path for it in changes} == {name for name in walked | now if walked.get(name) != now.get(name)}
         if chance.random() < 0.5:
-            assert revert(store, changes, before) == []
+            assert revert(store, changes, lambda _: [before]) == []
             assert tree(root) == walked
 
 
@@ -87,10 +87,10 @@ def test_exact_bytes_are_kept_and_the_repository_is_untouched(repo):
     ],
     ids=["rules left out of a sparse checkout", "a submodule that is not checked out"],
 )
-def test_an_ignored_file_stays_out(repo, script):
+def test_a_file_is_known_to_be_ignored(repo, script):
     shell(repo, f"{script}; echo secret > s/a.env; echo x > s/a.py")
-    store = Store(repo)
-    assert list(store.objects.entries(store.take().tree, ["s"])) == ["s/a.py"]
+    snapshot = Store(repo).take()
+    assert snapshot.ignores("s/a.env") and not snapshot.ignores("s/a.py")
 
 
 def test_a_nested_repository_that_git_refuses_is_read_as_a_folder(repo):
@@ -121,7 +121,7 @@ def test_private_files_and_folders_come_back_private_under_any_umask(repo):
     store = Store(repo)
     before = store.take("run")
     shell(repo, "rm -r key d")
-    assert revert(store, store.changes(before, store.take("run")), before) == []
+    assert revert(store, store.changes(before, store.take("run")), lambda _: [before]) == []
     assert [(repo / name).stat().st_mode & 0o777 for name in ("key", "d", "d/e", "d/e/t")] == [
         0o600,
         0o750,
@@ -151,7 +151,7 @@ def test_a_large_file_is_fingerprinted_and_not_stored(repo, monkeypatch):
     assert store.changes(before, store.take()) == []
     (repo / "big").write_bytes(b"b" * 2000)
     changes = store.changes(before, store.take())
-    assert (before.fingerprinted, revert(store, changes, before)) == (["big"], ["big"])
+    assert (before.fingerprinted, revert(store, changes, lambda _: [before])) == (["big"], ["big"])
     assert (repo / "big").read_bytes() == b"b" * 2000
 
 

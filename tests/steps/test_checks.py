@@ -222,3 +222,41 @@ def test_a_plan_that_leaves_out_part_of_the_task_is_put_to_the_user(repo):
     run = play({"step-planner": [replies.plan(1, left_out=["Expiry dates"]), replies.plan(1)]})
     assert run.gate == "scope" and run.answer("no").status == "passed"
     assert "Leave out nothing" in run.cast.prompts("step-planner")[1]
+
+
+def test_a_suite_whose_tests_do_not_load_asks_before_the_first_edit(repo):
+    shop.shell(repo, "sed -i '1i import not_installed' test_*.py")
+    run = checked(shop.TEST)
+    assert run.gate == "not-run" and "not_installed" in run.question["question"] and "implementer" not in run.roles
+
+
+def test_a_suite_that_half_loads_is_no_pass(repo):
+    shop.write(repo, {"test_half.py": "import not_installed"})
+    run = checked(shop.TEST)
+    assert run.gate == "not-run" and "Tests did not load" in run.question["question"] and "judge" not in run.roles
+
+
+@pytest.mark.parametrize(
+    ("command", "text", "passes"),
+    [
+        ("make test", "test:\n\t{test}\n\tsh lint.sh\n", False),
+        ("make test", "test: unit lint\nunit:\n\t{test}\nlint:\n\ttrue\n", False),
+        ("make test", "test:\n\ttrue\n\t{test}\n\nother:\n\ttrue\n", True),
+        ("sh all.sh", "set -e\n{test}\n{test} test_cart\n", False),
+        ("sh all.sh", "set -eu\n# Lint, then test.\ntrue\n{test}\n", True),
+    ],
+)
+def test_an_old_failure_is_excused_only_if_it_keeps_nothing_else_from_running(repo, command, text, passes):
+    shop.write(
+        repo, {"test_a_old.py": OLD_FAILURE, **dict.fromkeys(("Makefile", "all.sh"), text.format(test=shop.TEST))}
+    )
+    assert checked(command).status == ("passed" if passes else "waiting")
+
+
+def test_a_green_suite_that_fails_twice_in_different_tests_is_no_pass(repo):
+    holds = "assert not os.path.exists('step1.py') or os.path.getsize('runs.env') % 2"
+    cases = "".join(f"    def test_{number}(self):\n        {holds} == {number}\n" for number in (0, 1))
+    test = "import os, unittest\nclass T(unittest.TestCase):\n" + cases
+    shop.write(repo, {"test_race.py": test})
+    run = checked(f"printf x >> runs.env; {shop.TEST}")
+    assert run.gate == "not-run" and "different tests" in run.question["question"]

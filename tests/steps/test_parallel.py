@@ -70,7 +70,7 @@ def test_a_conflict_leaves_no_neighbour_s_work_unjudged(repo):
     assert "step2.py" in diff(run, 1)
 
 
-def test_undoing_a_step_keeps_the_earlier_one_built_beside_it(repo):
+def test_undoing_a_step_keeps_those_built_beside_it(repo):
     play(plan(3), TYPED)
     sadd("undo", "--step", "2", "--yes")
-    assert [path.name for path in repo.glob("step*.py")] == ["step1.py"]
+    assert sorted(path.name for path in repo.glob("step*.py")) == ["step1.py", "step3.py"]

@@ -60,8 +60,8 @@ def stop(console: Console, run_id: str | None, as_json: bool) -> None:
 
 @click.command()
 @click.option("--step", type=int, metavar="N", help="Go back only to before step N (for /pir2, round N).")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask. Files that no role claimed are left alone.")
-@click.option("--unclaimed", is_flag=True, help="With --yes, also restore files that no role claimed.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask. Changes that may be yours are left alone.")
+@click.option("--unclaimed", is_flag=True, help="With --yes, also take out changes that may be yours.")
 @click.option("--redo", is_flag=True, help="Undo the last undo.")
 @run_option
 @json_option
@@ -91,12 +91,13 @@ def undo(
         paths = {name: [change.path for change in getattr(plan, name)] for name in ("claimed", "unclaimed")}
         print_json({"run": plan.run.id, **paths, "refused": plan.refused, "restored": restored})
     else:
-        console.show(templates.render("terminal/undone.md", undo=plan, restored=restored, needs_answer=needs_answer))
+        answers = {"needs_answer": needs_answer, "agreed": yes, "unclaimed": unclaimed}
+        console.show(templates.render("terminal/undone.md", undo=plan, restored=restored, **answers))
     sys.exit(3 if needs_answer else 1 if plan.refused else 0)
 
 
 def _confirm(console: Console, plan: Undo) -> tuple[bool, bool]:
-    """Whether to go ahead, and whether with the files that no role claimed."""
+    """Whether to go ahead, and whether with the uncertain changes."""
     careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
     options = [careful, whole, "Cancel"] if plan.unclaimed else [careful, "Cancel"]
     said = (console.choose("Change these files?", options) or "").lower()

@@ -20,7 +20,7 @@ from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
-from sadd.runs import authorship, view
+from sadd.runs import view
 from sadd.runs.session import EXIT_CODES, Session, State
 from sadd.text import dollars, inline, line
 
@@ -90,7 +90,7 @@ class ModDriver:
             if state.run.ledger.stopped:
                 # The agents could still write until this moment, and none of that is the user's.
                 with self.session.journal.transaction():
-                    authorship.from_outside(state.run, state.requests, alive=True)
+                    self.session.observe()
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)

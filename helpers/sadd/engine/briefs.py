@@ -2,16 +2,18 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
 
 from sadd import files, plugin, templates
+from sadd.engine.interval import Interval
 from sadd.engine.records import Moment
 from sadd.engine.requests import Converse, Launch
 from sadd.engine.run import Run
+from sadd.engine.secrets import Secrets
 from sadd.replies.describe import describe
 from sadd.replies.shapes import YamlReply
-from sadd.snapshots.changes import Change
 from sadd.text import code, fence
 
 # The host's decision (allow, ask or deny) on reading each absolute path.
@@ -29,21 +31,38 @@ class Evidence:
         self._run, self._rules = run, rules
 
     def _readable(self, paths: Sequence[str]) -> set[str]:
+        allowed = set(paths) - self._secrets.among(paths)
         if self._rules is None:
-            return self._run.ledger.claimed.intersection(paths)
-        absolute = {str(self._run.root / path): path for path in paths}
-        decisions = self._rules(list(absolute)) if absolute else {}
-        return {absolute[path] for path, decision in decisions.items() if decision == "allow"}
+            return self._run.ledger.claimed & allowed
+        places = {path: [str(self._run.root / it) for it in self._secrets.with_origins(path)] for path in allowed}
+        decisions = self._rules(sorted({place for some in places.values() for place in some})) if places else {}
+        return {path for path, some in places.items() if all(decisions.get(place) == "allow" for place in some)}
 
-    def diff(self, changes: Sequence[Change]) -> str:
-        if not changes:
+    @cached_property
+    def _secrets(self) -> Secrets:
+        return Secrets(self._run)
+
+    @property
+    def users_work(self) -> list[str]:
+        """The files that hold uncommitted work of the user's, or may: the latest first."""
+        moments, run = self._run.tree.moments, self._run
+        edited = (it.path for it in reversed(run.so_far.history) if it.is_the_user_s and it.change.new)
+        paths = dict.fromkeys((*edited, *(moments[0].uncommitted if moments else ())))
+        return [path for path in paths if not run.own_files.copies[path].exists()]
+
+    @property
+    def perhaps_users(self) -> list[str]:
+        return sorted(set(self._run.so_far.uncertain) - self._run.ledger.claimed)
+
+    def diff(self, work: Interval) -> str:
+        if not (changes := work.isolated()):
             return "No file changed."
         # What was claimed comes first, so that nothing else can crowd it out.
         claimed = self._run.ledger.claimed
         changes = sorted(changes, key=lambda change: change.path not in claimed)
         readable = self._readable([change.path for change in changes[:MOST_FILES]])
         groups = groupby((change for change in changes if change.path in readable), lambda it: it.path in claimed)
-        patch = "".join(self._run.tree.store.objects.patch(list(group)) for _, group in groups)
+        patch = self._secrets.masked("".join(work.tree.store.objects.patch(list(group)) for _, group in groups))
         kept, room, overflow = [], INLINE, False
         for piece in patch.removeprefix("diff --git ").split("\ndiff --git ") if patch else ():
             if len(piece) <= room:
@@ -60,11 +79,12 @@ class Evidence:
             patch="\n".join(kept),
             whole=self._run.folder / whole if overflow else None,
             unshown=[change for change in changes if change.path not in readable],
+            shared=work.shared,
             most=MOST_NAMED,
         ).strip()
 
     def files_at(self, moment: Moment, paths: Sequence[str]) -> str:
-        """Files as they were at `moment`. Anything that the snapshot lacks, such as an ignored file, is only named."""
+        """Files as they were at `moment`. A secret, or anything that the snapshot lacks, is only named."""
         root = f"{self._run.root}/"
         wanted = [path.removeprefix(root).removeprefix("./").rstrip("/") for path in paths]
         wanted = [path for path in wanted if path and not path.startswith(("/", ":")) and ".." not in path.split("/")]
@@ -74,7 +94,7 @@ class Evidence:
         shown, room = {}, INLINE
         for path, content in zip(readable, objects.contents([entries[path] for path in readable]), strict=True):
             if len(content) <= room and b"\0" not in content:
-                shown[path] = content.decode(errors="replace")
+                shown[path] = self._secrets.masked(content.decode(errors="replace"))
                 room -= len(content)
         return templates.render(
             "briefs/parts/files.md",

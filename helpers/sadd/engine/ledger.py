@@ -2,6 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
+
+from msgspec.structs import replace
 
 from sadd.engine.journal import Entry, Journal
 from sadd.engine.records import (
@@ -82,15 +85,36 @@ class Ledger:
         return max((entry.number for entry, control in controls if control.action == "resume"), default=0)
 
     @property
-    def undone(self) -> list[Control]:
-        """The undos that still stand, oldest first."""
+    def reversals(self) -> list[Control]:
+        """The undos and restores that still stand, oldest first."""
         stack: list[Control] = []
         for control in self.controls:
-            if control.action == "undo":
+            if control.action in ("undo", "restore"):
                 stack.append(control)
-            elif control.action == "redo":
-                del stack[-1:]
+            elif control.action == "reversed":
+                begun = stack.pop()
+                done = replace(begun, changes=control.changes, taken=control.taken, is_partial=control.is_partial)
+                stack += [done] * bool(done.changes)
+            elif control.action == "redo" and stack:
+                last = stack.pop()
+                changes = [change for change in last.changes if change.path in control.left]
+                taken = [it for it in last.taken if it[1] in control.left]
+                stack += [replace(last, changes=changes, taken=taken, is_partial=True, boxes=[])] * bool(changes)
         return stack
+
+    @property
+    def undone(self) -> list[Control]:
+        return [control for control in self.reversals if control.action == "undo"]
+
+    @property
+    def denied(self) -> set[str]:
+        """The files that the host has said may not be read."""
+        return {path for paths in self._journal.values("denied", list[str]) for path in paths}
+
+    def voided(self, subject: str) -> list[tuple[str, str]]:
+        """The findings of the verdicts on it that have gone stale since the last one that held."""
+        given = (it for it in reversed(self.judgements) if it.subject == subject)
+        return list(dict.fromkeys(row for it in takewhile(lambda it: it.stale, given) for row in it.findings))
 
     @property
     def budget(self) -> float | None:

@@ -13,11 +13,8 @@ from sadd.snapshots.store import MAIN_TREE
 
 Ending = Literal["passed", "failed", "stopped"]
 Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing"]
-# A moment's mark, where it is not the name of the step that it is the baseline of.
-# No role had a shell since the moment before, so even a moved HEAD is the user's doing.
-AWAY = "away"
-# No role was meant to edit since the moment before, so a change may be anyone's.
-WATCHED = "watched"
+# The author of a change, where it is not the ticket of a role or a check.
+USER = "user"
 
 
 class Start(Struct, kw_only=True):
@@ -33,6 +30,14 @@ class Start(Struct, kw_only=True):
     revision: int = 0
 
 
+class Credit(Struct, frozen=True, array_like=True):
+    """Who changed a file at a moment."""
+
+    moment: int
+    path: str
+    author: str
+
+
 class Moment(Struct, omit_defaults=True):
     """A snapshot, and how the tree got there from the one before."""
 
@@ -40,12 +45,39 @@ class Moment(Struct, omit_defaults=True):
     id: str
     tree: str
     git: GitState
+    # Each is uncertain, unless this moment or a later one has a credit for it.
     changes: list[Change] = []
-    # Made by the user while nothing was running.
+    # The user's.
     edits: list[Change] = []
+    # The name of the step that it is the baseline of.
     mark: str = ""
     # The name of the working tree.
     on: str = MAIN_TREE
+    credits: list[Credit] = []
+    # The tickets that could have made the uncertain changes. Format 1 has None.
+    suspects: list[str] | None = None
+    # Whether they may have been dead for most of the time, so that no report of theirs settles anything.
+    crashed: bool = False
+    # The check that was running.
+    command: str = ""
+    # Whether a role could have moved HEAD, the index or the stash.
+    role_had_shell: bool = False
+    # Files that a check has been seen to write each time that it runs.
+    outputs: list[str] = []
+    # Changed files that the baseline's rules ignore, and those that are closed to all but their owner.
+    ignored: list[str] = []
+    private: list[str] = []
+    # For a created file, the one that it is a copy of. Those that `arrived` came from where no snapshot looks.
+    origins: dict[str, str] = {}
+    arrived: list[str] = []
+    # Ignored places of which there is no copy, and which someone other than the user may have changed or removed.
+    unsaved: list[str] = []
+    # At the first moment, the user's uncommitted work.
+    uncommitted: list[str] = []
+
+    @property
+    def is_git_suspect(self) -> bool:
+        return self.mark != "away" if self.suspects is None else self.role_had_shell
 
 
 class Offer(Struct):
@@ -90,13 +122,19 @@ class Answer(Struct, omit_defaults=True):
 class Control(Struct, omit_defaults=True):
     """What the user did to the run from outside."""
 
-    action: Literal["stop", "resume", "budget", "undo", "redo"]
+    action: Literal["stop", "resume", "budget", "undo", "restore", "reversed", "redo"]
     note: str = ""
     budget: float | None = None
     snapshot: str = ""
     changes: list[Change] = []
     # The tick boxes in the workflow's notes that an undo opened again.
     boxes: list[str] = []
+    # An undo or a restore is recorded before it starts, and "reversed" follows with what it really did: the moment and
+    # path of each change that it took out, and whether any of the run's own were left.
+    taken: list[tuple[int, str]] = []
+    is_partial: bool = False
+    # The files that a redo could not put back.
+    left: list[str] = []
 
 
 class Inspection(Struct):

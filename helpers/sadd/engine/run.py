@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 import msgspec
 
 from sadd import host, project, templates
+from sadd.engine.interval import Interval
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger
 from sadd.engine.own_files import OwnFiles, RunFolder
@@ -81,6 +82,11 @@ class Run:
         self.japanese = is_japanese(self.task, self.settings.language)
         journal.revive = self._revive
         self.begin_phase("", {})
+
+    @property
+    def so_far(self) -> Interval:
+        """The whole run up to the latest snapshot. That differs between replays, so no flow may depend on it."""
+        return Interval(self.tree, 0, len(self.tree.moments) - 1)
 
     @cached_property
     def memory(self) -> Path:

@@ -1,32 +1,37 @@
-"""A working tree and its timeline of snapshots. Any interval of it can be compared without asking git."""
+"""A working tree and its timeline of snapshots."""
 
-from collections.abc import Callable
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Self
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from sadd.engine.authorship import Authored, Witness, history_of
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger
 from sadd.engine.own_files import OwnFiles
-from sadd.engine.records import Moment
-from sadd.git import tracked
+from sadd.engine.provenance import Provenance
+from sadd.engine.records import USER, Credit, Moment
+from sadd.files import bytes_of, lineage, on_disk
+from sadd.git import pulled, tracked
 from sadd.snapshots.changes import Change
+from sadd.snapshots.ignored import CACHES, is_rebuilt
+from sadd.snapshots.listing import uncommitted
 from sadd.snapshots.store import Snapshot, Store
 
-# Running the tests leaves these behind in a project that does not ignore them.
-_CACHES = frozenset(
-    {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".coverage", ".DS_Store"}
-)
+# If more files than this become ignored at once, those in dependency and build folders are let go.
+_MOST_HIDDEN = 2000
 
 
 class Tree:
     def __init__(self, name: str, store: Store, journal: Journal, own_files: OwnFiles) -> None:
         self.name = self.stored = name
         self.store, self._journal, self._own_files = store, journal, own_files
+        # Whoever opens a transaction says what has been under way.
+        self.witness = Witness()
         self._moments: list[Moment] = []
         self._read = 0
+        self._histories: dict[tuple[int, int], list[Authored]] = {}
         # The latest snapshot, and the journal's transaction in which it was taken.
         self._latest: tuple[int, Snapshot] | None = None
 
@@ -41,26 +46,96 @@ class Tree:
         self._read = len(every)
         return self._moments
 
-    @property
-    def so_far(self) -> "Interval":
-        """The whole run up to the latest snapshot. That differs between replays, so no flow may depend on it."""
-        return Interval(self, 0, len(self.moments) - 1)
+    def history(self, since: int, until: int) -> list[Authored]:
+        if (since, until) not in self._histories:
+            self._histories[since, until] = history_of(self.moments[since + 1 : until + 1])
+        return self._histories[since, until]
 
-    def capture(self, mark: str = "", by_user: Callable[[str], bool] = lambda _: False) -> Moment:
+    @cached_property
+    def first(self) -> Snapshot:
+        return self.store.load(self.moments[0].id)
+
+    def capture(self, mark: str = "") -> Moment:
         """The next moment, for the caller to journal."""
-        moments, snapshot = self.moments, self.snapshot()
-        is_new = moments and moments[-1].id != snapshot.id
-        delta = self._without_noise(self.store.changes(self.store.load(moments[-1].id), snapshot)) if is_new else []
-        edits = [change for change in delta if by_user(change.path)]
-        changes = [change for change in delta if not by_user(change.path)]
-        return Moment(len(moments), snapshot.id, snapshot.tree, snapshot.git, changes, edits, mark, self.name)
+        after, moments = self.snapshot(), self.moments
+        self.store.save(after, self._journal.path.parent.name)
+        moment = Moment(len(moments), after.id, after.tree, after.git, mark=mark, on=self.name, suspects=[])
+        if not moments:
+            return replace(moment, uncommitted=[path for path, _ in uncommitted(self.path)])
+        if moments[-1].id == after.id:
+            return moment
+        before = self.store.load(moments[-1].id)
+        changes = self._without_noise(self.store.changes(before, after))
+        moment = self._attributed(moment, changes, before, after)
+        found = Provenance(self.store, self.first, before, after, changes)
+        origins, known = found.origins(), {path for earlier in moments for path in earlier.ignored}
+        return replace(
+            moment,
+            ignored=found.ignored(known, {edit.path for edit in moment.edits}),
+            private=found.private,
+            origins=origins,
+            arrived=found.arrived(origins),
+            unsaved=[path for path in found.unsaved if self.witness.may_have_changed(path)],
+        )
 
-    def snapshot(self) -> Snapshot:
-        """One snapshot serves a whole transaction, unless the engine has `written` to the tree since."""
-        if not self._latest or self._latest[0] != self._journal.transactions:
+    def _attributed(self, moment: Moment, changes: list[Change], before: Snapshot, after: Snapshot) -> Moment:
+        witness, outputs = self.witness, {path for earlier in self.moments for path in earlier.outputs}
+        brought = pulled(self.path, before.git, after.git) if witness.activities else None
+        clean = brought.difference(path for path, _ in uncommitted(self.path)) if brought else set()
+        git_moved = bool(after.git.moved_since(before.git)) and brought is None
+        moment = replace(moment, changes=[], edits=[], credits=[], crashed=witness.crashed, command=witness.command)
+        suspects: set[str] = set()
+        for change in changes:
+            is_theirs = change.path in clean or (witness.crashed and self._written_at(change.path) > witness.dead_by)
+            authors = [USER] if is_theirs else witness.authors(change.path, outputs)
+            possible = [] if authors else witness.suspects(change.path, git_moved=git_moved)
+            if authors == [USER] or not (authors or possible):
+                moment.edits.append(change)
+            else:
+                moment.changes.append(change)
+                moment.credits += [Credit(moment.index, change.path, author) for author in authors]
+                suspects.update(possible)
+        return replace(moment, suspects=sorted(suspects), role_had_shell=git_moved and witness.role_had_shell)
+
+    def _written_at(self, path: str) -> float:
+        file = on_disk(self.path, path)
+        return file.stat().st_mtime if file.is_file() else 0
+
+    def observe(self) -> None:
+        """Journal a moment if anything has changed, because who may be writing is about to change."""
+        if self.moments and not self.snapshot().is_same_as(self.store.load(self.moments[-1].id)):
+            self._journal.append("snapshot", "", self.capture())
+
+    def settled(self, credits: Sequence[Credit], outputs: Sequence[str] = ()) -> Moment:
+        """A moment that only says who made some earlier changes, for the caller to journal."""
+        last = self.moments[-1]
+        moment = Moment(last.index + 1, last.id, last.tree, last.git, on=self.name, suspects=[])
+        return replace(moment, credits=list(credits), outputs=list(outputs))
+
+    def snapshot(self, hold: Collection[str] = ()) -> Snapshot:
+        """One snapshot serves a whole transaction, unless the engine has `written` to the tree since.
+
+        The files in `hold` are in it even if they are ignored, and stay in the run's later snapshots.
+        """
+        latest = self._latest[1] if self._latest and self._latest[0] == self._journal.transactions else None
+        if latest is None or not all(map(latest.covers, hold)):
             self._own_files.put_back()
-            self._latest = self._journal.transactions, self.store.take(self._journal.path.parent.name)
-        return self._latest[1]
+            last = self.store.load(self.moments[-1].id) if self.moments else None
+            hold = {*hold, *(last.held if last else ())}
+            latest = self.store.look(hold)
+            if last and (hidden := self._newly_hidden(last, latest)):
+                latest = self.store.look(hold | hidden)
+            self._latest = self._journal.transactions, latest
+        return latest
+
+    def _newly_hidden(self, before: Snapshot, after: Snapshot) -> set[str]:
+        """Files that have left the snapshots but not the disk, as a new ignore rule makes them do."""
+        changes = self.store.objects.compare(before.tree, after.tree) if before.tree != after.tree else []
+        gone = (change.path for change in changes if not change.new and not after.covers(change.path))
+        hidden = {path for path in gone if on_disk(self.path, path).is_file()}
+        if len(hidden) > _MOST_HIDDEN:
+            return {path for path in hidden if not any(is_rebuilt(bytes_of(place)) for place in lineage(path))}
+        return hidden
 
     def written(self) -> None:
         self._latest = None
@@ -71,78 +146,6 @@ class Tree:
 
     def _without_noise(self, changes: list[Change]) -> list[Change]:
         """Neither what the engine wrote itself nor an untracked cache is a change."""
-        caches = {change.path for change in changes if not _CACHES.isdisjoint(change.path.split("/"))}
+        caches = {change.path for change in changes if not CACHES.isdisjoint(change.path.split("/"))}
         noise = Ledger(self._journal).written | (caches - tracked(self.path) if caches else set())
         return [change for change in changes if change.path not in noise]
-
-
-class Interval(Struct, frozen=True, omit_defaults=True):
-    """The stretch of a tree's timeline between two of its moments, which are given by their indexes."""
-
-    tree: Tree
-    since: int
-    until: int
-    # Changes that other agents made in the same tree meanwhile.
-    elsewhere: list[Change] = []
-
-    @property
-    def start(self) -> Moment:
-        return self.tree.moments[self.since]
-
-    @property
-    def end(self) -> Moment:
-        return self.tree.moments[self.until]
-
-    @property
-    def moments(self) -> list[Moment]:
-        """Those after the start."""
-        return self.tree.moments[self.since + 1 : self.until + 1]
-
-    def up_to(self, moment: Moment) -> Self:
-        return replace(self, until=moment.index)
-
-    def after(self, earlier: "Interval") -> "Interval":
-        """The part that follows the end of `earlier`."""
-        return Interval(self.tree, earlier.until, self.until)
-
-    @property
-    def whole_run(self) -> "Interval":
-        return Interval(self.tree, 0, self.until)
-
-    @property
-    def changes(self) -> list[Change]:
-        """The net change, less the user's edits and those made `elsewhere`, unless they fell on top of it."""
-        foreign = set(self.elsewhere)
-        net: dict[str, Change] = {}
-        for moment in self.moments:
-            edits = set(moment.edits)
-            for change in (*moment.changes, *edits):
-                if change.path in net:
-                    net[change.path] = Change(change.path, net[change.path].old, change.new)
-                elif change not in foreign and change not in edits:
-                    net[change.path] = change
-        return [change for _, change in sorted(net.items()) if change.old != change.new]
-
-    @property
-    def paths(self) -> list[str]:
-        return [change.path for change in self.changes]
-
-    @property
-    def touched(self) -> set[str]:
-        """The files that are not at the end what they were at the start, whoever changed them."""
-        first: dict[str, str] = {}
-        last: dict[str, str] = {}
-        for moment in self.moments:
-            for change in (*moment.changes, *moment.edits):
-                first.setdefault(change.path, change.old)
-                last[change.path] = change.new
-        return {path for path, entry in last.items() if entry != first[path]}
-
-    @property
-    def deltas(self) -> list[Change]:
-        """Every single change that was not the user's, in order."""
-        return [change for moment in self.moments for change in moment.changes]
-
-    @property
-    def user_edits(self) -> list[Change]:
-        return [edit for moment in self.moments for edit in moment.edits]

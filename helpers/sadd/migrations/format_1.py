@@ -1,16 +1,19 @@
 """Format 1 had no checkpoints. This reads a journal's entries in order, and works out what its phases would return."""
 
+import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from sadd.engine.authorship import Authored
 from sadd.engine.journal import Entry
 from sadd.engine.records import Answer, Checked, Judgement, Moment, Offer, Reply
 from sadd.engine.run import Report, Run, Stored
+from sadd.files import slug
 from sadd.replies.shapes import Shape
 from sadd.results import read_output
 from sadd.workflows.common.checks import BEFORE
@@ -145,3 +148,16 @@ class Reader:
 
     def outcomes(self) -> Iterator[Outcome]:
         yield from ()
+
+
+def with_authors(run: Run, history: Sequence[Authored]) -> list[Authored]:
+    """Format 1 named no authors. A change is a role's if a later report claimed it and no judge was at work."""
+    moments, found = run.tree.moments, list(history)
+    for position, it in enumerate(history):
+        if it.suspects is None and it.is_uncertain and moments[it.moment].mark != "watched":
+            later = {moment.id for moment in moments[it.moment :]}
+            claims = (one for one in run.ledger.inspections if one.snapshot in later)
+            subject = next((one.subject for one in claims if it.path in one.completion.declared), "")
+            if subject or it.path in run.ledger.claimed:
+                found[position] = dataclasses.replace(it, authors=(f"{slug(subject)}/implementer",))
+    return found

@@ -6,10 +6,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from sadd.engine.interval import Interval
 from sadd.engine.journal import Entry
 from sadd.engine.records import Answer, Inspection, Judgement, Reply
 from sadd.engine.run import Report, Run
-from sadd.engine.tree import Interval
 from sadd.migrations.format_1 import Reader
 from sadd.replies.pir2 import (
     Blueprint,

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from sadd.engine.interval import Interval
 from sadd.engine.journal import Entry
 from sadd.engine.records import Answer, Inspection, Judgement
 from sadd.engine.run import Report, Run
-from sadd.engine.tree import Interval
 from sadd.globs import covers
 from sadd.migrations.format_1 import Reader
 from sadd.replies.steps import Findings, Handoff, IntegrationFindings, Plan, Replan, Rubric

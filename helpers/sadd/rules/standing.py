@@ -1,13 +1,11 @@
 """What a check's result means, given how the same command did before the work."""
 
-import re
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sadd.results import Comparison, Results, compare
-from sadd.results.commands import sole_runner
 from sadd.results.records import Names
 
 CheckStatus = Literal["passed", "failed", "could not run", "denied", "timed out"]
@@ -52,7 +50,7 @@ class Measurement(Struct, frozen=True):
     flaky: bool = False
 
 
-def weigh(command: str, now: CheckResult, before: CheckResult | None) -> Measurement:
+def weigh(now: CheckResult, before: CheckResult | None) -> Measurement:
     """Only a failure that was seen before is excused, and only if nothing else can be hiding behind it."""
     if now.status not in ("passed", "failed"):
         return Measurement(now.status, now)
@@ -67,21 +65,7 @@ def weigh(command: str, now: CheckResult, before: CheckResult | None) -> Measure
         return Measurement("passed", now, found)
     if found.new or before.status == "passed":
         return Measurement("newly red", now, found)
-    if doubt := found.doubt or _skipped_rest(command, now.results):
-        return Measurement("cannot be compared", now, replace(found, doubt=doubt))
-    return Measurement("red before the run", now, found)
-
-
-def _skipped_rest(command: str, results: Results) -> str:
-    """`a && b` never reaches `b` while `a` fails, and make stops in the same way. The output does not show that."""
-    for chain in (command, results.script):
-        *earlier, last = (part.strip() for part in chain.split("&&"))
-        can_fail = any(not re.match(r"(?:cd|source|\.|export|set)\s", part) for part in earlier)
-        if can_fail and sole_runner(last, "") not in results.runners:
-            return "An old failure may keep the rest of the command from running."
-    if re.search(r"(?:^|[;&]\s*)g?make\b(?!.* (?:-k|--keep-going)\b)", command) and not results.runners:
-        return "An old failure stops make, so its later steps may never have run."
-    return ""
+    return Measurement("cannot be compared" if found.doubt else "red before the run", now, found)
 
 
 def after_rerun(first: Measurement, second: Measurement) -> Measurement:
@@ -91,8 +75,10 @@ def after_rerun(first: Measurement, second: Measurement) -> Measurement:
     if first.standing == second.standing == "newly red" and all(map(_is_only_tests, (first, second))):
         if again := tuple(name for name in second.comparison.new if name in first.comparison.new):
             return replace(second, comparison=replace(second.comparison, new=again))
-        standing: Standing = "red before the run" if second.comparison.same else "passed"
-        return Measurement(standing, second.result, replace(second.comparison, new=()), flaky=True)
+        # Two flakes look the same as a new race.
+        names = " and ".join(it.comparison.new[0] for it in (first, second))
+        doubt = f"It failed twice, but in different tests, such as {names}."
+        return Measurement("cannot be compared", second.result, replace(second.comparison, doubt=doubt), flaky=True)
     return second
 
 
@@ -106,6 +92,8 @@ def baseline_of(first: CheckResult, second: CheckResult) -> Measurement:
     if second.status != "failed":
         return Measurement(second.status, second, flaky=first.status == "failed" and second.ran)
     old, new = first.results, second.results
+    if new.unloaded and not new.has_passed_a_test:
+        return Measurement("could not run", second, Comparison(doubt=new.unloaded))
     failing, complaints = _shared(new.failing, old.failing), _shared(new.complaints, old.complaints)
     kept = replace(second, results=replace(new, failing=failing, complaints=complaints))
     return Measurement("red before the run", kept, flaky=len(old.failing) + len(new.failing) != 2 * len(failing))

@@ -1,14 +1,16 @@
-"""From what a driver saw of a check to its result. The whole output is kept in the run's folder."""
+"""From what a driver saw of a check to its result. The whole output is kept, with credentials masked."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
+from sadd import masking
 from sadd.engine.requests import Check
 from sadd.engine.run import Run
+from sadd.engine.secrets import Secrets
 from sadd.results import Results, quote_failures, read_output
 from sadd.rules.standing import CheckResult, CheckStatus
 
@@ -20,11 +22,12 @@ def read_check(run: Run, check: Check, given: CheckResult) -> CheckResult:
     name = f"checks/{check.ticket.replace('/', '.')}.log"
     log = run.folder / name
     log.parent.mkdir(parents=True, exist_ok=True)
-    if given.log:
-        shutil.move(given.log, log)
-    else:
-        log.write_text(given.output)
-    log.chmod(0o600)
+    with TemporaryDirectory(dir=run.journal.path.parent) as scratch:
+        raw = Path(given.log or f"{scratch}/output")
+        if not given.log:
+            raw.write_text(given.output)
+        masking.mask_file(raw, log, Secrets(run).values | masking.known_in_environment())
+        raw.unlink()
     status: CheckStatus = given.status
     results = Results()
     if given.ran:

@@ -12,7 +12,6 @@ from sadd.engine.records import Answer, Control, Start
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
 from sadd.migrations.revisions import restart_phase
-from sadd.runs import authorship
 from sadd.runs.session import Session, State, UnusedResultsError
 from sadd.snapshots.store import Store
 from sadd.text import code, line
@@ -134,7 +133,7 @@ def resume(
             session.set_budget(config.parse_budget(budget))
 
         if not adopting and not (session.is_driven and state.active):
-            _credit_the_user(session, state)
+            _note_what_changed(session, state)
         session.journal.append("control", "", Control("resume", "\n".join(filter(None, (said, note)))))
         if gate and decided:
             session.decide(state, gate.ask, decided)
@@ -169,11 +168,11 @@ def resume_as_typed(typed: str, *, adopting: bool = False) -> tuple[Session, int
     return session, shown
 
 
-def _credit_the_user(session: Session, state: State) -> None:
+def _note_what_changed(session: Session, state: State) -> None:
     run = state.run
-    questions = [request for request in state.requests if isinstance(request, Ask)]
-    authorship.from_outside(run, questions if run.ledger.stopped else state.requests, alive=False)
-    moment = next(reversed(run.tree.moments), None)
+    known = len(run.tree.moments)
+    session.observe(crashed=True)
+    moment = next(iter(run.tree.moments[known:]), None)
     session.journal.append("notice", "", templates.render("notices/resumed.md", run=run, moment=moment))
     run.view.write_again()
     state.workflow.on_resume(run)

@@ -10,9 +10,10 @@ from sadd import templates
 from sadd.engine.ledger import Call
 from sadd.engine.records import Checked, Control, Inspection, Judgement, NewTest, Probed
 from sadd.engine.run import Run
+from sadd.engine.secrets import Secrets
 from sadd.errors import SaddError
 from sadd.snapshots.changes import Change
-from sadd.text import dollars
+from sadd.text import dollars, printable, visible
 
 LONGEST_DIFF = 1_000_000
 MOST_DIFFED = 1000
@@ -48,6 +49,13 @@ class Span(Struct):
 class Measured(Struct):
     files: list[dict[str, str]]
     user_edits: list[str]
+    # Those of the `files` with a change that may be the user's.
+    uncertain: list[str]
+    # Ignored files that the run changed or may have, and ignored places that changed with no copy kept.
+    ignored_files: list[dict[str, str]]
+    unsaved: list[str]
+    # Changed files whose content the receipt leaves out.
+    withheld: list[str]
     checks: list[Checked]
     probes: list[Probed]
     new_tests: list[NewTest]
@@ -80,6 +88,7 @@ class Receipt(Struct):
     # For a run that passed, whatever was not verified.
     unverified: list[str]
     undone: bool
+    partly_undone: bool
     snapshot: str
     # None if the snapshots have been pruned.
     changed_since: list[str] | None
@@ -98,17 +107,24 @@ class Receipt(Struct):
 
 def build(run: Run) -> Receipt:
     ledger, moments, calls = run.ledger, run.tree.moments, run.ledger.calls
-    changes = run.tree.so_far.changes
-    changed_since, diff = None, ""
+    whole = run.so_far
+    changes, changed_since, diff, withheld = whole.changes, None, "", set()
     with suppress(SaddError):  # Old snapshots are pruned, and the rest of the receipt does not need them.
         changed_since = [change.path for change in run.tree.since_last()] if moments else None
-        diff = _diff(run, changes) if changes else ""
+        if changes:
+            secrets = Secrets(run)
+            withheld = secrets.among(whole.paths)
+            diff = secrets.masked(_diff(run, [it for it in whole.isolated() if it.path not in withheld]))
 
     began, total = run.journal.entries[0].at, _spend("Total", calls)
     total.seconds = round(ledger.seconds, 1)
     measured = Measured(
         files=[{"path": change.path, "change": change.kind} for change in changes],
-        user_edits=sorted({edit.path for moment in moments for edit in moment.edits}),
+        user_edits=sorted({edit.path for edit in whole.user_edits}),
+        uncertain=whole.uncertain,
+        ignored_files=[{"path": change.path, "change": change.kind} for change in whole.ignored],
+        unsaved=whole.unsaved,
+        withheld=sorted(withheld),
         checks=ledger.checks,
         probes=ledger.probes,
         new_tests=ledger.new_tests,
@@ -125,7 +141,8 @@ def build(run: Run) -> Receipt:
         task=run.task,
         status=ledger.end.status if ledger.end else "stopped" if ledger.stopped else "unfinished",
         unverified=ledger.end.unverified if ledger.end else [],
-        undone=bool(ledger.undone),
+        undone=bool(ledger.undone) and not ledger.undone[-1].is_partial,
+        partly_undone=bool(ledger.undone) and ledger.undone[-1].is_partial,
         snapshot=moments[-1].id if moments else "",
         changed_since=changed_since,
         measured=measured,
@@ -136,7 +153,7 @@ def build(run: Run) -> Receipt:
 
 
 def _diff(run: Run, changes: Sequence[Change]) -> str:
-    diff = run.tree.store.objects.patch(changes[:MOST_DIFFED])
+    diff = visible(run.tree.store.objects.patch(changes[:MOST_DIFFED])) if changes else ""
     if len(diff) > LONGEST_DIFF or len(changes) > MOST_DIFFED:
         return diff[:LONGEST_DIFF] + "\n[The rest of the diff is too long for the receipt.]"
     return diff
@@ -167,11 +184,11 @@ def _span(call: Call, began: float) -> Span:
 
 
 def as_markdown(receipt: Receipt) -> str:
-    return templates.render("receipt/receipt.md", it=receipt)
+    return printable(templates.render("receipt/receipt.md", it=receipt))
 
 
 def as_html(receipt: Receipt) -> str:
-    return templates.render("receipt/receipt.html", it=receipt)
+    return printable(templates.render("receipt/receipt.html", it=receipt))
 
 
 def write(run: Run) -> Receipt:
@@ -190,7 +207,8 @@ def decisions(run: Run) -> list[Decision]:
     made = [(at, it.gate, it.question, it.label or "In their own words", it.text) for at, it in run.ledger.decisions]
     for entry, control in run.journal.with_entries("control", Control):
         amount = "none" if control.budget is None else dollars(control.budget)
-        made.append((entry.at, "command", "", control.action, amount if control.action == "budget" else control.note))
+        said = amount if control.action == "budget" else control.note
+        made += [(entry.at, "command", "", control.action, said)] * (control.action not in ("restore", "reversed"))
     return [Decision(time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at)), *rest) for at, *rest in sorted(made)]
 
 

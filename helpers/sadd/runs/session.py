@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from sadd import config, migrations, project, workflows
 from sadd.engine import baseline_copy, run_index
+from sadd.engine.authorship import Witness, unobserved
 from sadd.engine.gates import STOP, Gate
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger, offer_name
@@ -19,13 +20,15 @@ from sadd.engine.records import Answer, Control, Reply
 from sadd.engine.replay import Replay
 from sadd.engine.requests import Action, Ask, Check, Launch, has_tool
 from sadd.engine.run import IN_PHASE, Run
+from sadd.engine.secrets import Secrets
 from sadd.errors import SaddError
 from sadd.migrations.revisions import upgrade
 from sadd.replies.parse import parse
 from sadd.replies.shapes import AFTERTHOUGHT, LARGEST_REPLY, InvalidReplyError
 from sadd.rules.standing import CheckResult
-from sadd.runs import authorship, receipt
+from sadd.runs import activity, receipt
 from sadd.runs.check_output import read_check
+from sadd.snapshots.claims import Claim
 from sadd.text import dollars
 from sadd.workflows.common.job import Job
 from sadd.workflows.common.workflow import Workflow
@@ -92,6 +95,7 @@ class Session:
         self.ledger = Ledger(self.journal)
         # Held for as long as a conversation drives the run, and freed by the system if that conversation dies.
         self.driver = FileLock(self.private / "driver.lock")
+        self._witnessed = -1
 
     @classmethod
     def open(cls, run_id: str | None = None) -> "Session":
@@ -139,6 +143,7 @@ class Session:
         """Do all that the engine can do by itself, and return what is then open."""
         with self.journal.transaction():
             run, replay = self._run, self._replay_recorded()
+            self._take_witness(replay.actions)
             if self.ledger.active and not run.folder.exists():
                 run.view.write_again()
             if replay.needs_fact and (after_end if self.ledger.end else self.ledger.active):
@@ -147,7 +152,7 @@ class Session:
             for action in state.actions:
                 action.prepare()
                 if isinstance(action, Launch):
-                    self._offer(action)
+                    self._begin(action)
             checks = (action for action in state.actions if isinstance(action, Check))
             if suspecting := [check.after_failure for check in checks if check.after_failure is not None]:
                 run.own_files.set_aside(suspecting[0])
@@ -161,6 +166,22 @@ class Session:
             run.view.back_up()
             project.back_up_handoff(self.root)
             return state
+
+    def _take_witness(self, requests: Sequence[Action], *, crashed: bool = False) -> None:
+        """What was open when the transaction began accounts for whatever has changed."""
+        if self._witnessed != self.journal.transactions:
+            self._witnessed = self.journal.transactions
+            under_way = [it for it in requests if self.ledger.active or isinstance(it, Ask)]
+            driven = self.is_driven
+            self._run.tree.witness = activity.witness(
+                self._run, under_way, is_driven=driven, crashed=crashed and not driven
+            )
+
+    def observe(self, *, crashed: bool = False) -> None:
+        """Snapshot the tree, because who may be writing to it is about to change. Call it inside a transaction."""
+        if self._witnessed != self.journal.transactions:
+            self._take_witness(self.under_way(), crashed=crashed)
+        self._run.tree.observe()
 
     def _replay_recorded(self) -> Replay:
         upgrade(self._run, self.workflow)
@@ -200,6 +221,12 @@ class Session:
             raise SaddError(f"The run has already cost {dollars(self.ledger.spent)}. Give a budget above that.")
         self.journal.append("control", "", Control("budget", budget=amount))
 
+    def _begin(self, launch: Launch) -> None:
+        if unobserved(launch, self.root) and not self.ledger.offered(launch.name):
+            activity.keep_ignored(self._run, launch.expects)
+            self.observe()
+        self._offer(launch)
+
     def _offer(self, launch: Launch) -> None:
         if not self.ledger.offered(launch.name):
             self.journal.append("offer", offer_name(launch.name), launch.offer)
@@ -215,15 +242,19 @@ class Session:
                 tickets = ", ".join(it.ticket for it in state.actions) or "none"
                 raise SaddError(f"Run {self.id} has no ticket '{ticket}'. Open tickets: {tickets}.")
             given = result(request)
+            if not self.ledger.active and not isinstance(request, Ask):
+                # It has gone on after the stop.
+                state.run.tree.witness = Witness(unobserved(request, self.root))
             if isinstance(request, Launch) and isinstance(given, Reply):
                 self._take_reply(state, request, given)
             elif isinstance(request, Check) and isinstance(given, CheckResult):
                 state.run.own_files.put_back()
+                self.observe()
                 self.journal.append(request.kind, request.name, read_check(state.run, request, given))
             elif isinstance(request, Ask) and isinstance(given, str):
                 answer = Gate(state.run, request).read(given)
-                if state.active:
-                    authorship.from_outside(state.run, state.requests, alive=True)
+                if not self.ledger.end:
+                    self.observe()
                 self.decide(state, request, answer)
             else:
                 raise SaddError(f"That is the wrong kind of result for {ticket}.")
@@ -233,8 +264,14 @@ class Session:
         self._offer(launch)
         if reply.unreviewed and self.ledger.waives_review:
             reply.warning = ""
-        authorship.after_agent(state.run, launch, state.requests)
-        self.journal.append(launch.kind, launch.name, _validated(launch, reply))
+        if len(reply.text) <= LARGEST_REPLY:
+            reply.text = Secrets(state.run).masked(reply.text)
+        reply = _validated(launch, reply)
+        if unobserved(launch, self.root):
+            self.observe()
+        if has_tool(launch, "Edit") and not reply.failure and not reply.errors:
+            activity.credit_claims(state.run, launch, msgspec.json.decode(reply.value, type=_Claims).claims)
+        self.journal.append(launch.kind, launch.name, reply)
 
     def decide(self, state: State, ask: Ask, answer: Answer) -> None:
         if answer.choice == STOP:
@@ -252,11 +289,16 @@ class Session:
     def stop(self, note: str = "") -> None:
         with self.journal.transaction():
             if self.ledger.active:
-                self.journal.append("control", "", Control("stop", note))
                 self._run.own_files.put_back()
-                authorship.from_outside(self._run, self.under_way(), alive=self.is_driven)
+                self._take_witness(self.under_way(), crashed=True)
+                self.journal.append("control", "", Control("stop", note))
+                self.observe()
                 baseline_copy.remove(self._run)
                 receipt.write(self._run)
+
+
+class _Claims(msgspec.Struct):
+    claims: list[Claim] = []
 
 
 def _shared_name(request: Action) -> str:

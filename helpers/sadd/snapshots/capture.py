@@ -5,6 +5,7 @@ import hashlib
 import os
 import stat
 import time
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -39,12 +40,14 @@ class Memo(Struct):
 class Survey:
     """The working tree set against `memo`, which it brings up to date. No entry of the index is changed."""
 
-    def __init__(self, objects: Objects, memo: Memo) -> None:
+    def __init__(self, objects: Objects, memo: Memo, hold: Collection[bytes]) -> None:
         self.objects, self.memo = objects, memo
         self.top = os.fsencode(objects.root) + b"/"
         with ThreadPoolExecutor() as pool:
             touched = pool.submit(objects.touched)
             self.listing = list_tree(objects.root, objects.git_folder)
+        self.held = sorted(set(hold).difference(self.listing.names)) if hold else []
+        self.listing.names += self.held
         suspects, gone = touched.result() | memo.absent | memo.doubtful, set()
         if (names := b"\0".join(self.listing.names)) != memo.names:
             before, now = set(memo.names.split(b"\0")) - {b""}, set(self.listing.names)
@@ -146,11 +149,11 @@ _PACK = 5000
 _READ = ("-c", "core.splitIndex=true", "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 
 
-def capture(objects: Objects, *, with_tree: bool = True) -> Survey:
-    """Store the tree as it is now. The caller holds the store's lock."""
+def capture(objects: Objects, hold: Collection[bytes] = (), *, with_tree: bool = True) -> Survey:
+    """Store the tree as it is now, and the files in `hold` even if they are ignored. The caller holds the lock."""
     if not (known := remembered(objects)):
         objects.forget()
-    survey = Survey(objects, known or Memo())
+    survey = Survey(objects, known or Memo(), hold)
     memo, unread = survey.memo, list(survey.unread)
     if survey.entries or unread or not memo.tree:
         objects.memo.unlink(missing_ok=True)  # If the update is cut short, the next capture starts afresh.

@@ -52,7 +52,7 @@ def check_claims(
             continue
         unverifiable.append(path)
         if newest is None:
-            worked |= within(path, set(baseline.ignored))
+            worked |= baseline.ignores(path)
         elif newest >= baseline.taken_ns:
             worked = True
         else:
@@ -65,6 +65,10 @@ def check_claims(
     return Completion(
         result, sorted(set(phantom)), undeclared, sorted(set(unverifiable)), sorted(declared), warnings, idle
     )
+
+
+def claimed_among(changes: Sequence[Change], claims: Sequence[Claim], root: Path, cwd: Path) -> set[str]:
+    return _match(claims, _Changed(changes), set(), root, cwd)[0]
 
 
 class _Changed:
@@ -102,8 +106,8 @@ def _match(
 
 def _unseen(store: Store, baseline: Snapshot, paths: list[str]) -> set[str]:
     """Those of `paths` that snapshots do not cover: ignored, or outside the project."""
-    root, ignored = store.root, set(baseline.ignored) - {RUNS}
-    unseen = {path for path in paths if os.path.isabs(path) or within(path, ignored)} - {str(root)}
+    root = store.root
+    unseen = {path for path in paths if os.path.isabs(path) or baseline.ignores(path)} - {str(root)}
     by_owner: dict[Path, list[str]] = {}
     for path in paths:
         if not (path in unseen or path == str(root) or within(path, {RUNS}) or files.is_behind_link(root / path)):
@@ -127,4 +131,4 @@ def _newest_ns(path: Path) -> int | None:
 def _renamed_from(store: Store, changes: Sequence[Change], declared: set[str]) -> set[str]:
     gone = [change for change in changes if not change.new and change.path not in declared]
     born = [change for change in changes if not change.old and change.path in declared]
-    return store.objects.renamed(gone + born) if gone and born else set()
+    return set(store.objects.origins(gone + born).values()) if gone and born else set()

@@ -1,9 +1,9 @@
-"""Which files make up the working tree: tracked ones, untracked ones that are not ignored, and nested repositories."""
+"""Which files make up the working tree: tracked and untracked ones, nested repositories, and a few ignored ones."""
 
 import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sadd.errors import SaddError
@@ -11,6 +11,7 @@ from sadd.files import name_of
 from sadd.git import Git, git_folders, is_repository, join_nul, split_nul
 from sadd.project import RUNS
 from sadd.snapshots.changes import Kind
+from sadd.snapshots.ignored import Ignored, look_into
 
 _SUBMODULE = b"160000 "
 _RULES = b".gitignore"
@@ -21,10 +22,28 @@ _OWN = f"{RUNS}/".encode()
 class Listing:
     names: list[bytes]
     ignored: list[bytes]
+    # What lies in the ignored places. Its files, and those of its repositories, are among the `names`.
+    inside: Ignored = field(default_factory=Ignored)
 
 
-def list_tree(folder: Path, stand_in: Path) -> Listing:
+def list_tree(root: Path, stand_in: Path) -> Listing:
     """`stand_in` is a git directory that lets git walk a folder which has none."""
+    listing = _list(root, stand_in)
+    places, inside = listing.ignored, listing.inside
+    while places:
+        found = look_into(root, places)
+        children = _with_nested(Listing([], []), [name + b"/" for name in found.repositories], root, stand_in)
+        siblings = {name.rstrip(b"/") for name in children.ignored}.intersection(found.repositories)
+        listing.names += found.files + children.names
+        listing.ignored = listing.ignored + children.ignored + found.passed_over
+        inside.kept += found.kept
+        inside.too_large |= found.too_large
+        inside.repositories += [name for name in found.repositories if name not in siblings]
+        places = [name for name in children.ignored if name.rstrip(b"/") not in siblings]
+    return listing
+
+
+def _list(folder: Path, stand_in: Path) -> Listing:
     return _list_repository(folder, stand_in) if is_repository(folder) else _list_folder(folder, stand_in)
 
 
@@ -61,7 +80,7 @@ def _with_nested(listing: Listing, untracked: list[bytes], folder: Path, stand_i
             listing.ignored.append(prefix)
         elif inner.is_dir() and not inner.is_symlink():
             try:
-                inside = list_tree(inner, stand_in)
+                inside = _list(inner, stand_in)
             except SaddError:  # Git refuses it: someone else owns it, or its git directory has gone.
                 inside = _list_folder(inner, stand_in)
             listing.names += [prefix + name for name in inside.names]

@@ -44,6 +44,7 @@ class Objects:
         places = {"GIT_DIR": self.git_folder, "GIT_OBJECT_DIRECTORY": folder / "objects", "GIT_WORK_TREE": root}
         unconfigured = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
         self.git = Git(root, {name: str(path) for name, path in places.items()} | unconfigured)
+        self._compared: tuple[object, list[Change]] = None, []
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -72,12 +73,15 @@ class Objects:
 
     def compare(self, before: str, after: str | None = None) -> list[Change]:
         """Two trees, or a tree and the index."""
+        if after and self._compared[0] == (before, after):
+            return list(self._compared[1])
         command = ("diff-tree", "-r", before, after) if after else ("diff-index", "--cached", before)
         fields, changes = split_nul(self.git(*command, "-z", "--no-renames")), []
         for record, name in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old, new, _ = record[1:].decode().split()
             changes.append(Change(name_of(name), _entry(old_mode, old), _entry(new_mode, new)))
-        return changes
+        self._compared = (before, after), changes
+        return list(changes)
 
     def touched(self) -> set[bytes]:
         """The files whose size, times or mode are no longer as the index has them."""
@@ -90,7 +94,9 @@ class Objects:
             return found
         # ls-tree tries each pathspec on each entry, so many of them cost more than the whole list.
         few = paths if paths is not None and len(paths) <= 50 else ()
-        for record in split_nul(self.git("--literal-pathspecs", "ls-tree", "-r", "-z", tree, "--", *few)):
+        for record in split_nul(
+            self.git("--literal-pathspecs", "ls-tree", "-r", "-z", tree, "--", *map(bytes_of, few))
+        ):
             info, _, name = record.partition(b"\t")
             found[name_of(name)] = info.decode().replace(" blob", "")
         wanted = set(paths or ())
@@ -113,11 +119,42 @@ class Objects:
         with self._staged(changes) as (git, before):
             return git("diff-index", "--cached", "--patch", before).decode(errors="replace")
 
-    def renamed(self, changes: Sequence[Change]) -> set[str]:
-        """The deleted files that live on, perhaps edited, under another name."""
+    def origins(self, changes: Sequence[Change]) -> dict[str, str]:
+        """For each created file that is one of the deleted ones, perhaps edited, the name that it had."""
         with self._staged(changes) as (git, before):
-            output = git("diff-index", "--cached", "-z", "--name-status", "-M", "--diff-filter=R", before)
-        return set(map(name_of, split_nul(output)[1::3]))
+            output = git("diff-index", "--cached", "-z", "--name-status", "-C", "--diff-filter=RC", before)
+        fields = list(map(name_of, split_nul(output)))
+        return dict(zip(fields[2::3], fields[1::3], strict=True))
+
+    def without(self, entry: str, changes: Sequence[Change]) -> str | None:
+        """A file with some of its earlier `changes` taken out, the last first. None if one of them conflicts."""
+        spans: list[tuple[str, str]] = []
+        for change in changes:
+            old = spans.pop()[0] if spans and spans[-1][1] == change.old else change.old
+            spans.append((old, change.new))
+        for old, new in reversed(spans):
+            if (merged := self._merge(entry, new, old)) is None:
+                return None
+            entry = merged
+        return entry
+
+    def _merge(self, ours: str, base: str, theirs: str) -> str | None:
+        """The entry `ours`, with the change from `base` to `theirs` made to it. None if the two conflict."""
+        if ours == base or theirs in (base, ours):
+            return theirs if ours == base else ours
+        if not all(entry.startswith("100") for entry in (ours, base, theirs)):
+            return None
+        mode = (theirs if ours[:6] == base[:6] else ours)[:6]
+        if len({entry[7:] for entry in (ours, base, theirs)}) < 3:
+            return mode + (theirs if ours[7:] == base[7:] else ours)[6:]
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            paths = [Path(scratch, name) for name in ("ours", "base", "theirs")]
+            for path, content in zip(paths, self.contents([ours, base, theirs]), strict=True):
+                path.write_bytes(content)
+            try:
+                return mode + self.store(self.git("merge-file", "--stdout", "--quiet", *map(str, paths)))[6:]
+            except SaddError:  # Git fails on a conflict, and on a binary file.
+                return None
 
     def store(self, content: bytes) -> str:
         """The entry of a plain file with this content."""
@@ -129,6 +166,7 @@ class Objects:
         wanted("read-tree", tree)
         stage(wanted, {bytes_of(path): entry for path, entry in entries.items()})
         self.git("clean", "-ffdxq")
+        self.memo.unlink(missing_ok=True)
         self.git("read-tree", "--reset", "-u", wanted.line("write-tree"))
 
     def keep_only(self, trees: set[str]) -> None:

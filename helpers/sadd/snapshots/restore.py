@@ -2,8 +2,10 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import reduce
+from operator import and_
 from pathlib import Path
 
 from sadd import files
@@ -13,8 +15,11 @@ from sadd.snapshots.objects import FINGERPRINT
 from sadd.snapshots.store import Snapshot, Store
 
 
-def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[str]:
-    """Give each path its `old` side, and return those that could not take it. Snapshot the tree first."""
+def revert(store: Store, changes: Sequence[Change], before: Callable[[str], Sequence[Snapshot]]) -> list[str]:
+    """Give each path its `old` side, and return those that could not take it. Snapshot the tree first.
+
+    A file gets no permission that it lacks now, or lacked in one of the snapshots that `before` gives for it.
+    """
     blocked = []
     kept = [change for change in changes if change.old]
     # Read first, so that a damaged store stops this before any file is touched.
@@ -31,17 +36,23 @@ def revert(store: Store, changes: Sequence[Change], before: Snapshot) -> list[st
             blocked.append(change.path)
             continue
         for folder in reversed(list(lineage(change.path))[1:]):
-            _make_folder(on_disk(store.root, folder), _mode(before, folder, executable=True))
+            _make_folder(on_disk(store.root, folder), before(change.path)[0].mode(folder, executable=True))
         if change.old.startswith("120000"):
             path.unlink(missing_ok=True)
             path.symlink_to(os.fsdecode(content))
         else:
-            files.write(path, content, _mode(before, change.path, executable=change.old.startswith("100755")))
+            files.write(path, content, _mode(path, change, before(change.path)))
     return blocked
 
 
-def _mode(snapshot: Snapshot, path: str, *, executable: bool) -> int:
-    return snapshot.modes.get(path, files.usual_mode(snapshot.umask, executable=executable))
+def _mode(path: Path, change: Change, before: Sequence[Snapshot]) -> int:
+    executable = change.old.startswith("100755")
+    modes = [snapshot.mode(change.path, executable=executable) for snapshot in before]
+    if path.is_file() and not path.is_symlink():
+        modes.append(path.stat().st_mode)
+    allowed = reduce(and_, modes) & 0o666
+    # The executable bit is part of the change, and goes to those who may read the file.
+    return allowed | (allowed >> 2 & (modes[0] | modes[-1] | stat.S_IXUSR) & 0o111 if executable else 0)
 
 
 def _make_folder(path: Path, mode: int) -> None:

@@ -1,26 +1,27 @@
 """The project's own commands, run through the driver and compared with how they did before the work."""
 
-import time
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sadd.engine.baseline_copy import BaselineCopy
-from sadd.engine.records import WATCHED, Checked, Weakened
-from sadd.engine.requests import Check, Flow
+from sadd.engine.interval import Interval
+from sadd.engine.records import Checked, Weakened
+from sadd.engine.requests import Flow
 from sadd.engine.run import Run, Stored
-from sadd.engine.tree import Interval
 from sadd.git import tracked
 from sadd.results import Comparison, Results, compare, quote_failures
 from sadd.rules import weakening
 from sadd.rules.standing import CLEAR, RED, CheckResult, Measurement, after_rerun, baseline_of, weigh
 from sadd.workflows.common.asking import ask
+from sadd.workflows.common.check_edits import settle_authors
+from sadd.workflows.common.commands import probe_setup, run_command
 from sadd.workflows.common.watching import Watch
 
 W = TypeVar("W", bound=Interval)
@@ -46,27 +47,11 @@ class CheckState(Struct, frozen=True, omit_defaults=True):
     tolerated: list[str] = []
     # The probes that have shown a regression, each with the subject that it was found in.
     probes: dict[str, str] = {}
+    # For each subject, the probes of its last verdict that could not be run.
+    unrun_probes: dict[str, list[str]] = {}
     # Files that have changed while checks ran. One that is untracked and does so twice is their output.
     touched: list[str] = []
     outputs: list[str] = []
-
-
-def folder_of(run: Run, command: str) -> str:
-    """A configured check is written for the project's root, and any other for the folder where the user started."""
-    return "." if command in run.settings.configured_checks else run.start.cwd
-
-
-def run_command(
-    run: Run, work: Interval, subject: str, command: str, copy: BaselineCopy | None = None, **options: Any
-) -> Flow[Stored[CheckResult]]:
-    """Have the driver run it under the user's rules, on the work's tree or in a `copy`."""
-    since = yield from run.fact(f"time of {subject} {command}", time.time)
-    name = run.name(f"check {subject} {command}")
-    if copy:
-        options |= {"setup": copy.setup, "prepare": partial(copy.prepare, name)}
-    cwd = (copy.path if copy else work.tree.path) / folder_of(run, options.get("instead") or command)
-    yield Check(name=name, ticket=run.ticket(subject), command=command, cwd=cwd, since=since, **options)
-    return Stored(run.journal, CheckResult, name)
 
 
 @dataclass
@@ -114,9 +99,10 @@ class Checks:
         """Find out what already fails. Call it before the first edit, while no agent is at work."""
         if not self.commands():
             return
-        untouched = yield from self.watch.whole_run("before")
-        if untouched.touched:
-            self._change(first={}, before={}, unconfirmed={}, touched=sorted(untouched.touched))
+        start = Interval(self.run.tree, 0, 0)
+        untouched = yield from self._after_checks(start, "before")
+        if (yield from self._changed_meanwhile(start, untouched)):
+            self._change(first={}, before={}, unconfirmed={})
         yield from self._try_baseline(untouched)
         firsts = {command: stored.value for command, stored in self.state.unconfirmed.items()}
         self._change(unconfirmed={})
@@ -125,18 +111,21 @@ class Checks:
             return baseline_of(firsts[command], (yield from self._rerun(untouched, "before", command, firsts[command])))
 
         def is_planned(measured: Measurement) -> bool:
-            """A test file that the plan is going to write cannot be found yet."""
-            return any(PurePosixPath(path).name in measured.result.results.missing for path in planned_files if path)
+            """A test file or a module that the plan is going to write cannot be found yet."""
+            results, planned = measured.result.results, [PurePosixPath(path) for path in planned_files if path]
+            unloaded = re.findall(r"[\w-]+", results.unloaded.partition("'")[2].partition("'")[0])
+            return any(path.name in results.missing or path.stem in unloaded for path in planned)
 
         for command, measured in (yield from self._settle("before", list(firsts), again, is_planned)).items():
             yield from self._note_baseline(untouched, command, measured)
+        yield from self._changed_meanwhile(untouched, (yield from self._after_checks(untouched, "before")))
 
     def _try_baseline(self, untouched: Interval) -> Flow[None]:
         tries: dict[str, Stored[CheckResult]] = {}
 
         def first_try(command: str) -> Flow[Measurement]:
             tries[command] = yield from run_command(self.run, untouched, "before/check", command)
-            return weigh(command, tries[command].value, None)
+            return weigh(tries[command].value, None)
 
         new = [it for it in self.commands() if it not in self.state.before and it not in self.state.unconfirmed]
         found = yield from self._settle("before", new, first_try, lambda it: it.standing == "could not run")
@@ -164,21 +153,30 @@ class Checks:
             latest = []
             for command, measured in found.items():
                 latest.append((yield from self._record(work, subject, command, measured)))
-            checked, work = work, (yield from self.watch.extend(work, scope, WATCHED))
+            checked, work = work, (yield from self._after_checks(work, scope))
             changed = yield from self._changed_meanwhile(checked, work)
             self._change(latest=latest, measured_at=checked.until)
             if not changed or (tries > 2 and (yield from self.watch.is_let_be(scope, changed))):
                 break
         return work
 
+    def _after_checks(self, work: W, scope: str) -> Flow[W]:
+        """`work` up to this moment, knowing who changed what while the checks ran."""
+        now = yield from self.watch.extend(work, scope)
+        settled = yield from settle_authors(self.run, now, work.until, scope, self.state.outputs)
+        return now if settled is now else (yield from self.watch.extend(settled, scope))
+
     def _changed_meanwhile(self, checked: Interval, now: Interval) -> Flow[list[str]]:
-        touched = now.after(checked).touched
-        if again := sorted(touched.intersection(self.state.touched).difference(self.state.outputs)):
+        meanwhile = now.after(checked)
+        touched, unexplained = meanwhile.touched, {it.path for it in meanwhile.history if not it.is_the_user_s}
+        proven = {path for moment in meanwhile.moments for path in moment.outputs}
+        self._change(outputs=sorted(proven.union(self.state.outputs)))
+        if again := sorted(touched.intersection(self.state.touched, unexplained).difference(self.state.outputs)):
             outputs = yield from self.run.fact(
                 "outputs", lambda: sorted(set(again) - tracked(now.tree.path) - self.run.ledger.claimed)
             )
             self._change(outputs=self.state.outputs + outputs)
-        self._change(touched=sorted(touched.union(self.state.touched)))
+        self._change(touched=sorted(touched.intersection(unexplained).union(self.state.touched)))
         return self._bearing(touched)
 
     def _bearing(self, paths: set[str]) -> list[str]:
@@ -196,11 +194,11 @@ class Checks:
     def _check(self, work: Interval, scope: str, command: str, *, may_fail: bool) -> Flow[Measurement]:
         """A surprising failure is run once more, so that a flake is not blamed on the work."""
         before = CheckResult("passed") if command in self.state.probes else self.before.get(command)
-        first = weigh(command, (yield from run_command(self.run, work, f"{scope}/check", command)).value, before)
+        first = weigh((yield from self._run(work, scope, command)), before)
         is_unclear = first.standing == "cannot be compared" and command not in self.state.waived
         if may_fail or not (first.standing in RED or is_unclear):
             return first
-        return after_rerun(first, weigh(command, (yield from self._rerun(work, scope, command, first.result)), before))
+        return after_rerun(first, weigh((yield from self._rerun(work, scope, command, first.result)), before))
 
     def _rerun(self, work: Interval, scope: str, command: str, first: CheckResult) -> Flow[CheckResult]:
         """Unless the failure is plainly another, sadd's own files are set aside in case they were the cause."""
@@ -210,7 +208,12 @@ class Checks:
             lambda: not (results.failing or results.missing) or self.run.own_files.are_named_in(first.output),
         )
         output = first.output if suspect else None
-        return (yield from run_command(self.run, work, f"{scope}/check", command, after_failure=output)).value
+        return (yield from self._run(work, scope, command, output))
+
+    def _run(self, work: Interval, scope: str, command: str, after_failure: str | None = None) -> Flow[CheckResult]:
+        setup = probe_setup(self.run, work, command) if command in self.state.probes else ""
+        ticket = f"{scope}/check"
+        return (yield from run_command(self.run, work, ticket, command, setup=setup, after_failure=after_failure)).value
 
     def _settle(
         self,
@@ -221,7 +224,7 @@ class Checks:
     ) -> Flow[dict[str, Measurement]]:
         """Run each command. Whatever shows nothing either way is put to the user, unless it `is_expected`."""
         given_up = {command: it for command, it in self.state.waived.items() if it.status in ("denied", "timed out")}
-        found = {command: weigh(command, given_up[command], None) for command in commands if command in given_up}
+        found = {command: weigh(given_up[command], None) for command in commands if command in given_up}
         pending = [command for command in dict.fromkeys(commands) if command not in found]
         while pending:
             for command in pending:
@@ -281,6 +284,9 @@ class Checks:
     def keep_probe(self, script: str, subject: str) -> None:
         self._change(probes=self.state.probes | {script: subject})
 
+    def note_unrun_probes(self, subject: str, scripts: list[str]) -> None:
+        self._change(unrun_probes={of: it for of, it in (self.state.unrun_probes | {subject: scripts}).items() if it})
+
     def drop_probes(self, subject: str) -> None:
         """The requirements have changed, so what its probes call a regression may now be wanted."""
         self._change(probes={script: of for script, of in self.state.probes.items() if of != subject})
@@ -292,7 +298,7 @@ class Checks:
 
     def _signs(self, work: Interval) -> Signs:
         named = {word.removeprefix("./") for command in self.commands() for word in command.split()}
-        relevant = [change for change in work.changes if weakening.is_relevant(change.path) or change.path in named]
+        relevant = [change for change in work.isolated() if weakening.is_relevant(change.path) or change.path in named]
         entries = [entry for change in relevant for entry in (change.old, change.new) if entry]
         contents = work.tree.store.objects.contents(entries)
         texts = {entry: content.decode(errors="replace") for entry, content in zip(entries, contents, strict=True)}

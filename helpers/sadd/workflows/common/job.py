@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeAlias, TypeVar
 from msgspec import Struct
 
 from sadd import templates
+from sadd.engine.interval import Interval
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action, Flow
 from sadd.engine.run import Run
-from sadd.engine.tree import Interval
 from sadd.workflows.common.checks import Checks, CheckState
 from sadd.workflows.common.watching import Watch, WatchState
 
@@ -41,6 +41,8 @@ class Verdict:
 
     subject: str
     work: Interval
+    # Whether it also lapses when a role edits source that it did not see.
+    is_of_all_source: bool = False
 
 
 Phase: TypeAlias = Flow[Sequence[Outcome]]
@@ -127,5 +129,5 @@ class Job:
         return []
 
     def summary(self, status: Ending, unverified: Sequence[str] = ()) -> str:
-        values = {"status": status, "unverified": unverified, "work": self.run.tree.so_far}
+        values = {"status": status, "unverified": unverified, "work": self.run.so_far}
         return templates.render(self.SUMMARY, job=self, run=self.run, **values)

@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.interval import Interval
 from sadd.engine.records import Checked, NewTest
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
-from sadd.engine.tree import Interval
 from sadd.results import belongs_to, narrow
 from sadd.rules import weakening
 from sadd.rules.standing import CheckResult
-from sadd.workflows.common.checks import folder_of, run_command
+from sadd.workflows.common.commands import folder_of, installs, run_command
 from sadd.workflows.common.job import Job
 
 _SPOILED = b"'\"`} sadd has spoiled this file {(\n"
@@ -40,10 +40,9 @@ def prove(job: Job, work: Interval, subject: str, scope: str) -> Flow[list[NewTe
 
 
 def _runs_tests(check: Checked) -> bool:
-    """One that installs something could point the real environment at the copy."""
     is_suite = check.result.results.runners or re.search(r"test|spec", check.command)
-    installs = re.search(r"\b(?:install|ci|sync)\b(?![/.-])", f"{check.command} {check.result.results.script}")
-    return check.result.ran and not check.is_probe and bool(is_suite) and not installs
+    script = f"{check.command} {check.result.results.script}"
+    return check.result.ran and not check.is_probe and bool(is_suite) and not installs(script)
 
 
 @dataclass
@@ -55,7 +54,7 @@ class _Trial:
 
     @property
     def _old_source(self) -> dict[str, str]:
-        return {change.path: change.old for change in self.work.changes if not weakening.is_test_code(change.path)}
+        return {change.path: change.old for change in self.work.isolated() if not weakening.is_test_code(change.path)}
 
     def attempt(self, check: Checked, files: list[str]) -> Flow[list[NewTest]]:
         """A file that cannot load may stop the others, so those that are shown to fail leave, and the rest go again."""
@@ -92,7 +91,7 @@ class _Trial:
             if needs_no_source or (control.ran and _failures(control, file, len(files))):
                 rows.append(NewTest(self.subject, file, "pass without the change"))
             else:
-                rows += self._unshown([file], "They pass, but nothing shows that they ran the copy's source.")
+                rows += self._unshown([file], "Nothing shows that the check runs them on the copy's source.")
         return rows
 
     def _spoil(self, files: Sequence[str]) -> tuple[dict[str, str], list[str]]:
@@ -137,7 +136,8 @@ _NOT_ALONE = "Other tests failed first, and the check cannot be limited to this 
 
 def _failures(result: CheckResult, file: str, among: int) -> list[str]:
     """Where the output does not say which file a failure is in, it counts only for a file that ran alone."""
-    if result.status != "failed":
+    # A limit on coverage fails a part of a suite, although no test does.
+    if result.status != "failed" or (result.results.has_passed_a_test and not result.results.shows_failure):
         return []
     names = result.results.failing.listed() or ["the check"]
     places = ((name, belongs_to(name, file)) for name in names)

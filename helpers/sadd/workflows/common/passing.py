@@ -4,9 +4,11 @@ A run passes only if, on exactly the tree that it ends with, every check really 
 before, and every verdict is about code that is still there.
 """
 
+from sadd.engine.interval import Interval
 from sadd.engine.requests import Flow
-from sadd.engine.tree import Interval
+from sadd.files import is_source
 from sadd.rules.standing import CLEAR
+from sadd.rules.weakening import is_test_code
 from sadd.text import code
 from sadd.workflows.common.job import Job, Outdated
 
@@ -39,20 +41,17 @@ def outdated_verdicts(job: Job, now: Interval) -> Flow[Outdated | None]:
 
 def _touched(job: Job, now: Interval) -> dict[str, list[str]]:
     found, harmless = {}, {*job.watch.state.unwatched, *job.checks.state.outputs}
-    last_changed = {
-        it.path: moment.index for moment in now.whole_run.moments for it in (*moment.changes, *moment.edits)
-    }
+    last_changed = {it.path: it.moment for it in now.whole_run.history}
     for verdict in job.verdicts:
         judged = verdict.work
-        if (
-            paths := {
-                it.path for it in judged.deltas if it not in judged.elsewhere and last_changed[it.path] > judged.until
-            }
-            - harmless
-        ):
+        paths = {it.path for it in judged.own_history if last_changed[it.path] > judged.until}
+        if verdict.is_of_all_source:
+            edited = (change.path for change in now.after(judged).changes if change.old)
+            paths |= {path for path in edited if is_source(path) and not is_test_code(path)}
+        if paths - harmless:
             since = now.after(judged)
             accounted_for = job.claimed_after(judged.until) - {edit.path for edit in since.user_edits}
-            found[verdict.subject] = sorted((paths & since.touched) - accounted_for)
+            found[verdict.subject] = sorted((paths & since.touched) - harmless - accounted_for)
     return {subject: paths for subject, paths in found.items() if paths}
 
 
@@ -66,4 +65,4 @@ def unverified(job: Job) -> list[str]:
             reasons.append(f"you went on without {code(check.command)} ({check.standing})")
         elif counts and not any(count.tests > count.skipped or count.failed for count in counts):
             reasons.append(f"{code(check.command)} ran no test")
-    return reasons
+    return reasons + [f"a probe in {subject} could not be run" for subject in job.checks.state.unrun_probes]

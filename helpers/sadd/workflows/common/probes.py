@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.interval import Interval
 from sadd.engine.records import Probed
 from sadd.engine.requests import Flow
-from sadd.engine.tree import Interval
 from sadd.replies.steps import Issue
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
-from sadd.workflows.common.checks import run_command
+from sadd.workflows.common.commands import probe_setup, run_command
 from sadd.workflows.common.job import Job
 
 
@@ -21,13 +21,16 @@ def regressions(job: Job, work: Interval, subject: str, scope: str, issues: Sequ
 
     A probe that shows one joins the checks, so that it has to be green from now on.
     """
-    found = []
+    found, unrun = [], []
     for issue in issues:
-        is_shown = bool(issue.probe) and (yield from _probe(job, work, subject, scope, issue)).shows_change
+        probed = (yield from _probe(job, work, subject, scope, issue)) if issue.probe else None
+        is_shown = bool(probed and probed.shows_change)
+        unrun += [issue.probe] * bool(probed and not probed.now.ran and not issue.asked_for)
         if issue.regression or (is_shown and not issue.asked_for):
             found.append(issue)
             if is_shown:
                 job.checks.keep_probe(issue.probe, subject)
+    job.checks.note_unrun_probes(subject, unrun)
     return found
 
 
@@ -40,7 +43,8 @@ def _probe(job: Job, work: Interval, subject: str, scope: str, issue: Issue) -> 
     if refusals:
         before = now = CheckResult("denied", output=refusals[0])
     else:
-        before = now = (yield from run_command(run, work, f"{scope}/probe", issue.probe)).value
+        setup = probe_setup(run, work, issue.probe)
+        before = now = (yield from run_command(run, work, f"{scope}/probe", issue.probe, setup=setup)).value
     if now.ran:
         script = re.sub(rf"{re.escape(str(work.tree.path))}(?![\w.-])", lambda _: str(copy.path), issue.probe)
         before = (yield from run_command(run, work, f"{scope}/probe", script, copy)).value

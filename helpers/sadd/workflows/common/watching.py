@@ -8,11 +8,13 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sadd.engine.records import AWAY, WATCHED, Judgement, Moment
+from sadd.engine.authorship import Authored, Witness
+from sadd.engine.interval import Interval
+from sadd.engine.records import Judgement, Moment
 from sadd.engine.requests import Fact, Flow
+from sadd.engine.reversal import Reversal
 from sadd.engine.run import Run
-from sadd.engine.tree import Interval, Tree
-from sadd.snapshots.restore import revert
+from sadd.engine.tree import Tree
 from sadd.workflows.common.asking import ask
 
 W = TypeVar("W", bound=Interval)
@@ -45,51 +47,50 @@ class Watch:
         """Nothing edits before it, so on a large tree it can be taken while the first agents read."""
         tree = self.run.tree
         name = self.run.name("first snapshot")
-        now = yield Fact(
-            name, "snapshot", lambda: tree.capture("start", lambda _: True), Moment, lambda: tree.store.is_warming_up
-        )
+        now = yield Fact(name, "snapshot", lambda: tree.capture("start"), Moment, lambda: tree.store.is_warming_up)
         return Interval(tree, 0, now.index)
 
-    def take_snapshot(self, tree: Tree, scope: str, mark: str = "", *, idle: bool = False) -> Flow[Moment]:
-        """A moved HEAD, a changed index or a new stash is put to the user.
-
-        `idle` says that no role could have edited anything since the last snapshot, so any change is the user's.
-        """
-        now = yield from self._capture(tree, scope, mark, idle=idle)
+    def take_snapshot(self, tree: Tree, scope: str, mark: str = "") -> Flow[Moment]:
+        """If a role may have moved HEAD, the index or the stash, that is put to the user."""
+        now = yield from self.run.fact(f"snapshot {scope}", lambda: tree.capture(mark), Moment, "snapshot")
         unseen = Interval(tree, self.state.seen.get(tree.name, 0), now.index)
         steps = pairwise([unseen.start, *unseen.moments])
-        moved = [said for old, new in steps if new.mark != AWAY for said in new.git.moved_since(old.git)]
-        if moved and not self.git_allowed():
-            answer = yield from ask(self.run, scope, "git-moved", moved=moved, changes=unseen.changes)
-            if answer.choice == "restore":
-                now = yield from self._restore(unseen, scope)
+        moved = {new.index: new.git.moved_since(old.git) for old, new in steps if new.is_git_suspect}
+        if any(moved.values()) and not self.git_allowed():
+            # A stash or a reset makes no file, so a new one that nobody has claimed is left alone.
+            lost = [
+                it
+                for it in unseen.history
+                if moved.get(it.moment) and not it.is_the_user_s and (it.change.old or it.is_the_run_s)
+            ]
+            said, paths = [one for some in moved.values() for one in some], sorted({it.path for it in lost})
+            if (yield from ask(self.run, scope, "git-moved", moved=said, paths=paths)).choice == "restore":
+                now = yield from self._restore(tree, lost, scope, mark)
         self.state = replace(self.state, seen=self.state.seen | {tree.name: now.index})
         return now
 
-    def extend(self, work: W, scope: str, mark: str = "", *, idle: bool = False) -> Flow[W]:
+    def extend(self, work: W, scope: str) -> Flow[W]:
         """`work` up to this moment."""
-        return work.up_to((yield from self.take_snapshot(work.tree, scope, mark, idle=idle)))
+        return work.up_to((yield from self.take_snapshot(work.tree, scope)))
 
     def whole_run(self, scope: str) -> Flow[Interval]:
         """All that the run has done up to this moment, at which no agent is at work."""
-        return self.extend(Interval(self.run.tree, 0, 0), scope, idle=True)
+        return self.extend(Interval(self.run.tree, 0, 0), scope)
 
-    def _capture(self, tree: Tree, scope: str, mark: str = "", *, idle: bool = False) -> Flow[Moment]:
-        return self.run.fact(f"snapshot {scope}", lambda: tree.capture(mark, lambda _: idle), Moment, "snapshot")
+    def _restore(self, tree: Tree, lost: Sequence[Authored], scope: str, mark: str) -> Flow[Moment]:
+        """It is an undo like any other, and `sadd undo --redo` takes it back."""
 
-    def _restore(self, unseen: Interval, scope: str) -> Flow[Moment]:
-        """Whatever the user did while deciding is snapshotted first, and left alone."""
-        tree = unseen.tree
-        latest = yield from self._capture(tree, scope, AWAY, idle=True)
-        edited = {edit.path for edit in unseen.up_to(latest).user_edits}
-        wanted = [change for change in unseen.changes if change.path not in edited]
+        def restore() -> dict[str, str]:
+            reversal = Reversal.of(self.run, lost).work_out()
+            reversal.carry_out("restore")
+            # The user chose it, so what it changed is theirs.
+            tree.witness = Witness()
+            return reversal.refused
 
-        def restore() -> list[str]:
-            tree.written()
-            return revert(tree.store, wanted, tree.store.load(unseen.start.id))
-
-        yield from self.run.fact(f"restore {scope}", restore)
-        return (yield from self._capture(tree, scope))
+        refused = yield from self.run.fact(f"restore {scope}", restore, dict[str, str])
+        now = yield from self.run.fact(f"snapshot {scope}", lambda: tree.capture(mark), Moment, "snapshot")
+        yield from self.run.show("notices/restored.md", refused=refused)
+        return now
 
     def judge(self, work: W, scope: str, judge_once: Callable[[W], Flow[Judged[W, T]]]) -> Flow[Judged[W, T]]:
         """Have the work judged, and again whenever files changed meanwhile. Every verdict is recorded."""
@@ -108,7 +109,7 @@ class Watch:
 
     def went_stale(self, judged: W, scope: str, tries: int = 1) -> Flow[tuple[W, bool]]:
         """The work up to this moment, and whether files changed while read-only roles were looking at it."""
-        work = yield from self.extend(judged, scope, WATCHED)
+        work = yield from self.extend(judged, scope)
         meanwhile = work.after(judged)
         touched = meanwhile.touched & {*meanwhile.paths, *judged.paths}
         paths = sorted(touched.difference(self.state.unwatched))

@@ -8,10 +8,10 @@ from typing import Protocol, TypeVar
 from msgspec.structs import replace
 
 from sadd import templates
+from sadd.engine.interval import Interval
 from sadd.engine.records import Inspection
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
-from sadd.engine.tree import Interval
 from sadd.globs import covered
 from sadd.snapshots.claims import Claim
 from sadd.snapshots.completion import Completion, check_claims
@@ -61,7 +61,7 @@ class Work(Interval, frozen=True, kw_only=True):
 
 def begin_work(job: Job, subject: str, scope: str, mark: str) -> Flow[Work]:
     """Snapshot the tree before an edit. `sadd undo --step` finds that baseline by its `mark`."""
-    baseline = yield from job.watch.take_snapshot(job.run.tree, scope, mark, idle=True)
+    baseline = yield from job.watch.take_snapshot(job.run.tree, scope, mark)
     return Work(job.run.tree, baseline.index, baseline.index, subject=subject, scope=scope)
 
 
@@ -127,17 +127,25 @@ def verify(job: Job, work: Work, reports: Sequence[Claims], redo: Callable[[Work
 
 @dataclass
 class Share:
-    """What one of several agents in a tree was given to edit, and what it reported."""
+    """One of several agents in a tree: what its tickets start with, what it was given to edit, and what it reported."""
 
+    subject: str
     planned: Sequence[str]
     report: Claims
 
 
 def owners(run: Run, work: Interval, shares: Mapping[K, Share]) -> Flow[dict[str, list[K]]]:
-    """A changed file belongs to every agent that claimed it or was given it. More than one means a collision."""
+    """A changed file belongs to each agent that changed it, claimed it or was given it. Two make a collision."""
     found: dict[str, list[K]] = {change.path: [] for change in work.deltas}
     for key, share in shares.items():
         claims = run.fact(f"claimed {key}", lambda: compare_claims(run, work, [share.report]).declared, kind="claimed")
-        for path in {*(yield from claims), *(path for place in share.planned for path in covered(place, found))}:
+        planned = {path for place in share.planned for path in covered(place, found)}
+        for path in planned.union((yield from claims), _written_by(share, work)).intersection(found):
             found[path].append(key)
     return found
+
+
+def _written_by(share: Share, work: Interval) -> set[str]:
+    """The files with a change that no other agent can have made."""
+    writers = ((it.path, it.authors or (it.suspects if len(it.suspects or ()) == 1 else ())) for it in work.history)
+    return {path for path, tickets in writers for it in tickets or () if it.rpartition("-")[0] == share.subject}

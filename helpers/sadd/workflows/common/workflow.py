@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
+from sadd.engine.interval import Interval
 from sadd.engine.records import End, Ending, Moment
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
-from sadd.engine.tree import Interval
 from sadd.workflows.common import passing
 from sadd.workflows.common.asking import AbortedError
 from sadd.workflows.common.job import Job, Phase
@@ -64,7 +64,7 @@ class Workflow(Generic[J]):
                 return [outdated]
             unverified = passing.unverified(job)
         else:
-            now = yield from run.fact("snapshot", lambda: run.tree.capture("end", lambda _: True), Moment, "snapshot")
+            now = yield from run.fact("snapshot", lambda: run.tree.capture("end"), Moment, "snapshot")
             whole = Interval(run.tree, 0, now.index)
         yield from job.checks.weakened("Whole run", whole)
         yield from run.fact(

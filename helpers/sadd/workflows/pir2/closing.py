@@ -3,9 +3,8 @@
 from collections import Counter
 
 from sadd import files
-from sadd.engine.records import WATCHED
+from sadd.engine.interval import Interval
 from sadd.engine.requests import Flow, both
-from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Walkthrough
 from sadd.roles import AGENTS, Role
 from sadd.text import line
@@ -34,7 +33,7 @@ def reflect(job: Pir2Job) -> Phase:
         consult(run, WALKTHROUGH, f"{SCOPE}/walkthrough", label, file="walkthrough.md", job=job, work=work),
         learning.retrospect(run, run.root, run.memory, _tally(job)),
     )
-    yield from job.watch.extend(work, SCOPE, WATCHED)
+    yield from job.watch.extend(work, SCOPE)
     return [Reflected(walkthrough, retrospective)]
 
 

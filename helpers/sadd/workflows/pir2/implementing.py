@@ -155,7 +155,11 @@ def _implementer(
 
 def _seam_defects(job: Pir2Job, work: Work, parts: Sequence[Part], reports: Reports) -> Flow[list[str]]:
     shards = {part.name: part for part in parts if part.allowed}
-    shares = {it.name: Share(it.allowed, report.value) for it, report in zip(parts, reports, strict=True) if it.allowed}
+    shares = {
+        it.name: Share(f"{SCOPE}/implementer-{it.name}", it.allowed, report.value)
+        for it, report in zip(parts, reports, strict=True)
+        if it.allowed
+    }
     owned = (yield from owners(job.run, work, shares)) if shares else {}
     defects = []
     for path, names in owned.items():

@@ -219,7 +219,7 @@ def finish_handoff(job: Pir2Job) -> Flow[str]:
 def take_back_ticks(run: Run, since: Moment | None) -> list[str]:
     """The handoff must not say that undone work is finished, or the next resume would skip it."""
     if since is None:
-        boxes = run.ledger.undone[-1].boxes
+        boxes = run.ledger.reversals[-1].boxes
     else:
         begun = next(entry.number for entry, moment in run.journal.with_entries("snapshot", Moment) if moment is since)
         ticked = run.journal.with_entries("ticked", list[str])

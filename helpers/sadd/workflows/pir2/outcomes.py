@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sadd.engine.interval import Interval
 from sadd.engine.run import Report
-from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport, Triage, Walkthrough
 from sadd.replies.retro import Retrospective
 from sadd.replies.shapes import Shape

@@ -4,10 +4,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from sadd.engine.interval import Interval
 from sadd.engine.records import Judgement, NewTest
 from sadd.engine.requests import Flow, together
 from sadd.engine.run import Report
-from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Refactoring, Review, SplitCheck
 from sadd.roles import AGENTS, Role
 from sadd.rules.division import fix_groups
@@ -33,6 +33,9 @@ def review(job: Pir2Job) -> Phase:
     """The checks come first. If they fail, the work goes back without a review, as after a failed test."""
     work = yield from job.watch.whole_run(SCOPE)
     judged = yield from job.watch.judge(work, SCOPE, partial(_check_and_review, job))
+    if _is_gone(job, judged.work):
+        yield from job.run.show("notices/gone.md")
+        return [(yield from assign(job, "plan"))]
     if not judged.result:
         yield from job.run.show("notices/broken.md", broken=job.checks.failing)
         return [Tested(None, passed=False, work=judged.work)]
@@ -42,9 +45,14 @@ def review(job: Pir2Job) -> Phase:
     return [judged.result]
 
 
+def _is_gone(job: Pir2Job, work: Interval) -> bool:
+    """Whether all that was built has been taken out again since the last round."""
+    return not work.changes and bool(work.up_to(job.rounds[-1].work.end).changes)
+
+
 def _check_and_review(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Reviewed | None]]:
     work = yield from job.checks.measure(work, f"Round {len(job.rounds)}", SCOPE)
-    if job.checks.failing:
+    if job.checks.failing or _is_gone(job, work):
         return Judged(work, None)
     tests = yield from prove(job, work, "Whole run", SCOPE)
     names, index = job.safeguards.reviewers, job.run.count("review")

@@ -6,15 +6,16 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from sadd import project, roles
+from sadd.engine.interval import Interval
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action
 from sadd.engine.run import Report
-from sadd.engine.tree import Interval
 from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport
 from sadd.replies.shapes import Shape
 from sadd.rules.risk import Risk
 from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
 from sadd.workflows.pir2.outcomes import (
+    MAIN,
     Assigned,
     Carried,
     Closed,
@@ -165,6 +166,12 @@ class Pir2Job(Job):
         declared = {path for completion in checked for path in completion.declared}
         return sorted({path for completion in checked for path in completion.undeclared} - declared)
 
+    def unclaimed(self, work: Interval) -> list[str]:
+        """The files that no round's report lists. The user's own conversation writes no such list."""
+        if any(done.work.actor == MAIN for done in self.rounds):
+            return self.undeclared
+        return sorted(set(work.paths).difference(*(done.work.declared for done in self.rounds)))
+
     # Reviewing and testing.
 
     @property
@@ -223,7 +230,7 @@ class Pir2Job(Job):
         """A test counts only if it followed the last review."""
         given = [it for it in self.history if isinstance(it, Reviewed | Tested)]
         test = [Verdict("Test", given[-1].work)] if given and isinstance(given[-1], Tested) else []
-        return [Verdict("Review", self.review.work), *test] if self.review else []
+        return [Verdict("Review", self.review.work, is_of_all_source=True), *test] if self.review else []
 
     def unreviewed(self, work: Interval) -> list[str]:
         """The run's files that changed after the last review, whoever changed them."""

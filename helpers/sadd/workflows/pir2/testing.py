@@ -41,7 +41,10 @@ def test(job: Pir2Job) -> Phase:
     if wanted and (yield from ask(run, SCOPE, "extension", request=request, commands=wanted)).choice == "yes":
         return [Extended(report, wanted)]
     broken = job.checks.failing
-    issues = raised(report.value.issues, (yield from regressions(job, work, "Test", SCOPE, report.value.issues)))
+    # They stand under the heading "Regressions".
+    listed = [replace(issue, regression=issue.regression or not issue.asked_for) for issue in report.value.issues]
+    issues = raised(listed, (yield from regressions(job, work, "Test", SCOPE, listed)))
+    unshown = [("Low", f"Unverified: {said}") for said in [report.value.unverified] if said]
     serious = [issue for issue in issues if issue.priority == "High"]
     judgement = Judgement(
         subject="Test",
@@ -49,7 +52,9 @@ def test(job: Pir2Job) -> Phase:
         snapshot=work.end.id,
         passed=report.value.verdict == "PASS" and not broken and not serious,
         summary=report.value.cause or report.value.results,
-        findings=[("High", f"Measured by sadd: `{it.command}`: {it.standing}.") for it in broken] + issue_rows(issues),
+        findings=[("High", f"Measured by sadd: `{it.command}`: {it.standing}.") for it in broken]
+        + issue_rows(issues)
+        + unshown,
     )
     yield from run.record("judgement", "Test", lambda: judgement, Judgement)
     yield from tick(job, "8")

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from sadd import templates
 from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.interval import Interval
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
-from sadd.engine.tree import Interval
 from sadd.replies.shapes import MOST_STEPS
 from sadd.replies.steps import IntegrationFindings, Item, ItemResult, PlannedStep, key_of
 from sadd.roles import AGENTS, Role

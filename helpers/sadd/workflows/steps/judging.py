@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from sadd import templates
 from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.interval import Interval
 from sadd.engine.records import Checked, Judgement, NewTest
 from sadd.engine.requests import Flow
 from sadd.engine.run import Report, Stored
-from sadd.engine.tree import Interval
 from sadd.replies.parse import yaml_source
 from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
 from sadd.roles import AGENTS, Role
@@ -32,7 +32,7 @@ JUDGE = Role(AGENTS["judge"], "steps/judge", Findings)
 
 def assess(job: StepsJob, build: Build) -> Phase:
     """Free evidence comes before a paid judge: first the claims, then the project's checks."""
-    build = replace(build, work=(yield from job.watch.extend(build.work, build.step.scope, idle=True)))
+    build = replace(build, work=(yield from job.watch.extend(build.work, build.step.scope)))
     if not (build.attempts and build.attempts[-1].passed):
         build = yield from verify_claims(job, build)
 

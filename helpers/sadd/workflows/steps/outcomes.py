@@ -5,9 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from sadd.engine.interval import Interval
 from sadd.engine.records import Checked
 from sadd.engine.run import Report, Stored
-from sadd.engine.tree import Interval
 from sadd.replies.steps import Findings, Handoff, IntegrationFindings, Issue, Item, Plan, PlannedStep, Rubric
 from sadd.snapshots.changes import Kind
 from sadd.workflows.common.job import Outcome

@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
+from sadd.engine.interval import Interval
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow, together
-from sadd.engine.tree import Interval
 from sadd.globs import overlap
 from sadd.workflows.common.job import Phase
 from sadd.workflows.common.new_tests import prove
@@ -46,7 +46,10 @@ def _can_share(step: Step) -> bool:
 def draft_together(job: StepsJob, begun: Sequence[Begun]) -> Phase:
     drafts = yield from together(*(draft(job, one) for one in begun))
     batch = yield from job.watch.extend(drafts[-1].work, drafts[0].step.scope)
-    shares = {build.step.number: Share(build.step.plan.files, build.handoff.value) for build in drafts}
+    shares = {
+        build.step.number: Share(f"{build.step.scope}/implementer", build.step.plan.files, build.handoff.value)
+        for build in drafts
+    }
     owned = yield from owners(job.run, batch, shares)
     builds = []
     for build in drafts:
@@ -104,7 +107,7 @@ def most_urgent(job: StepsJob) -> Build:
 
 def take_turn(job: StepsJob, build: Build) -> Phase:
     """Bring a step to where it would be if it had been built alone."""
-    work = yield from job.watch.extend(build.work, build.step.scope, idle=True)
+    work = yield from job.watch.extend(build.work, build.step.scope)
     build = replace(build, work=replace(work, elsewhere=work.elsewhere + work.after(build.work).deltas))
     if build.collided:
         return [(yield from implement(job, replace(build, collided=[]), collided=build.collided))]

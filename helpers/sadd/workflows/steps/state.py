@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from sadd.engine.interval import Interval
 from sadd.engine.requests import Action, Ask, Check, Launch
 from sadd.engine.run import Run
-from sadd.engine.tree import Interval
 from sadd.replies.steps import Handoff, Plan
 from sadd.roles import AGENTS, Model, Role
 from sadd.rules import context, scoring

@@ -1,0 +1,66 @@
+"""`versions`: every state of a file that a run has seen, so that whatever was overwritten can be had back."""
+
+import os
+from pathlib import Path
+
+import click
+
+from sadd import templates
+from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
+from sadd.engine.authorship import Authored
+from sadd.engine.run import Run
+from sadd.errors import SaddError
+from sadd.files import name_of
+from sadd.runs.session import Session
+from sadd.snapshots.objects import FINGERPRINT
+from sadd.text import code
+
+
+@click.command()
+@click.argument("path")
+@click.argument("number", type=click.IntRange(1), required=False)
+@run_option
+@json_option
+@pass_console
+def versions(console: Console, path: str, number: int | None, run_id: str | None, as_json: bool) -> None:
+    """List the versions of a file that the run has seen, or print one.
+
+    \b
+    Examples:
+      sadd versions cart.py
+      sadd versions cart.py 2 > cart.mine.py
+    """
+    run = Session.open(run_id).read()
+    name = name_of(os.fsencode(os.path.relpath(Path.cwd() / path, run.root)))
+    found = _versions(run, name)
+    if not found or (number or 0) > len(found):
+        raise SaddError(f"Run {run.id} has {len(found) or 'no'} versions of {code(name)}.")
+    if number:
+        (content,) = run.tree.store.objects.contents([found[number - 1][0]])
+        if content.startswith(FINGERPRINT):
+            raise SaddError(f"That version of {code(name)} was unreadable or too large, so there is no copy of it.")
+        click.echo(content, nl=False)
+    elif as_json:
+        print_json({"path": name, "versions": [{"number": n, "from": by} for n, (_, by) in enumerate(found, 1)]})
+    else:
+        console.show(templates.render("terminal/versions.md", path=path, sources=[by for _, by in found]))
+
+
+def _versions(run: Run, path: str) -> list[tuple[str, str]]:
+    """Rows of entry and where it came from, oldest first."""
+    moments = run.tree.moments
+    history = [it for it in run.so_far.history if it.path == path]
+    first = run.tree.store.objects.entries(moments[0].tree, [path]).get(path, "") if moments else ""
+    rows = [(history[0].change.old if history else first, "before the run")]
+    rows += [(it.change.new, _author(it)) for it in history]
+    for control in run.ledger.controls:
+        if control.action in ("undo", "restore", "redo"):
+            rows += [(it.new, f"before the {control.action}") for it in control.changes if it.path == path]
+    sources: dict[str, str] = {}
+    for entry, source in rows:
+        sources.setdefault(entry, source)
+    return [(entry, source) for entry, source in sources.items() if entry]
+
+
+def _author(change: Authored) -> str:
+    return "you" if change.is_the_user_s else " and ".join(change.authors) or "you or the run"
