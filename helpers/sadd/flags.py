@@ -13,7 +13,7 @@ from sadd.patterns import pattern
 from sadd.text import line, size
 
 LARGEST_TASK = 200_000
-_TAKES_VALUE = {"model", "check", "budget", "reviewers", "actor", "run", "answer", "note"}
+_TAKES_VALUE = {"model", "check", "budget", "reviewers", "actor", "run", "answer", "note", "plan"}
 _CHOICES = {"model": get_args(roles.Model), "actor": ("main",)}
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”"""
 _VALUE = rf"""(?:=|[ \t]+)({_QUOTED}|(?:[^\s,]+, ?)*[^\s"'“]\S*|(?<==))"""
@@ -96,7 +96,7 @@ def _take_leading(task: str, forms: str) -> tuple[str, list[tuple[str, str]]]:
         name, value = _pair(match)
         task = task[match.end() :]
         is_subject = _PREDICATE.match(task) or (name != "answer" and _PREDICATE.fullmatch(value))
-        if _is_bare(match) and name != "note" and (is_subject or _is_doubtful_check(match)):
+        if _is_bare(match) and name != "note" and (is_subject or _has_doubtful_value(match)):
             raise _unclear(match[0])
         taken.append((name, value))
     return task, taken
@@ -133,7 +133,7 @@ def _take_trailing(task: str, forms: str, *, needs_sentence: bool) -> tuple[str,
     set_apart = re.search(r"\w[.!?]$|[。！？`]$", ending) or (typed.startswith("\n\n") and not ending.endswith(":"))
     lone_word = needs_sentence and re.fullmatch(r"(?!(?:go|resume|continue)$)[a-z]+", head, re.IGNORECASE)
     may_go_on = may_be_command or lone_word or _UNFINISHED.search(ending) or _MAY_GO_ON.search(ending)
-    if (may_go_on and not set_apart) or any(map(_is_doubtful_check, found)):
+    if (may_go_on and not set_apart) or any(map(_has_doubtful_value, found)):
         raise _unclear(typed)
     return head, list(map(_pair, found))
 
@@ -143,8 +143,10 @@ def _is_bare(match: re.Match[str]) -> bool:
     return not re.match(r"""\s*--[\w-]+(?:=|\s+["'“])""", match[0])
 
 
-def _is_doubtful_check(match: re.Match[str]) -> bool:
+def _has_doubtful_value(match: re.Match[str]) -> bool:
     name, value = _pair(match)
+    if name == "plan":
+        return _is_bare(match) and not re.search(r"[./]\w", value)
     has_arguments = re.match(r"-\w|[\w.-]*/|\w+\.\w+(?: |$)|tests?(?: |$)", match.string[match.end() :])
     return name == "check" and _is_bare(match) and bool(has_arguments or not _PLAINLY_A_COMMAND.fullmatch(value))
 
@@ -203,6 +205,8 @@ def apply(settings: Settings, flags: Sequence[tuple[str, str]]) -> Settings:
             raise SaddError(unknown(name, value, _CHOICES[name]))
         if name == "check":
             values["checks"] = [*values.get("checks", []), *filter(None, [value.strip()])]
+        elif name == "plan":
+            values["plan"] = value
         elif name == "budget":
             values["budget_usd"] = config.parse_budget(value)
         elif name == "reviewers":

@@ -111,4 +111,4 @@ class ReadDenials:
         return GitIgnoreSpec.from_lines(self._patterns)
 
     def deny(self, path: str) -> bool:
-        return bool(self) and self._spec.match_file(f"{self._root}/{path}")
+        return bool(self) and self._spec.match_file(str(self._root / path))

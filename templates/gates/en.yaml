@@ -114,7 +114,40 @@ phantom:
   options: {recheck: Recheck (recommended), proceed: Go to review knowingly, abort: Abort}
   text: recheck
 
+planner-question:
+  context: |
+    **The planner needs an answer:**
+
+    {{ question | fence }}
+  question: Type your answer.
+  options: {free: Leave it to the agents, stop: Stop}
+  is_open: true
+  text: answer
+  numbered: false
+
 confirm:
+  context: |
+    {% if problem %}
+    **Your edit of {{ path | code }} cannot be used.** {{ problem | inline }}
+    {% else %}
+    ## The steps
+    {% for name, description, files in steps %}
+
+    ### {{ loop.index }}. {{ name | inline }}
+
+    {{ description[:1500] | fence("text") }}
+
+    Files: {{ files | codes }}
+    {% endfor %}
+
+    Checks: {{ checks | codes }}
+    {% for doubt in doubts %}
+
+    **The planner has a doubt:** {{ doubt | inline }}
+    {% endfor %}
+
+    You can edit {{ path | code }} before you answer.
+    {% endif %}
   question: Build these steps? You can type what to change.
   options: {go: Go, change: Change the plan, stop: Stop}
   agree: go

@@ -93,7 +93,37 @@ phantom:
   question: 手で直して再確認するか、実装者への指示を入力してください。
   options: {recheck: 再確認する（推奨）, proceed: 承知の上でレビューへ進む, abort: 中止する}
 
+planner-question:
+  context: |
+    **プランナーから質問があります。**
+
+    {{ question | fence }}
+  question: 回答を入力してください。
+  options: {free: エージェントに任せる, stop: 停止する}
+
 confirm:
+  context: |
+    {% if problem %}
+    **{{ path | code }} の編集内容を使えません。** {{ problem | inline }}
+    {% else %}
+    ## ステップ一覧
+    {% for name, description, files in steps %}
+
+    ### {{ loop.index }}. {{ name | inline }}
+
+    {{ description[:1500] | fence("text") }}
+
+    対象ファイル: {{ files | codes }}
+    {% endfor %}
+
+    チェック: {{ checks | codes }}
+    {% for doubt in doubts %}
+
+    **プランナーの懸念:** {{ doubt | inline }}
+    {% endfor %}
+
+    回答する前に {{ path | code }} を直接編集できます。
+    {% endif %}
   question: このステップで進めますか？ 変更したい点も入力できます。
   options: {go: 進める, change: 計画を変更する, stop: 停止する}
 

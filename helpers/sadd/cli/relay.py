@@ -1,5 +1,6 @@
 """The commands in the skills' bash blocks, for hosts where the mod does not run."""
 
+import os
 from typing import get_args
 
 import click
@@ -33,7 +34,11 @@ def begin(command: str) -> None:
 def start(command: str, name: str) -> None:
     """Start or resume a run with the text that was saved."""
     typed = relaying.take_task(migrations.open_project(), name)
-    session = lifecycle.resume_as_typed(typed)[0] if command == "resume" else lifecycle.start(command, typed)
+    if command == "resume":
+        session = lifecycle.resume_as_typed(typed)[0]
+    else:
+        conversation = lifecycle.Conversation(os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+        session = lifecycle.start(command, typed, conversation=conversation)
     relaying.refuse_budget(session)
     click.echo(relaying.instructions(session, []))
 

@@ -69,7 +69,9 @@ def run(console: Console, /, workflow: str, words: tuple[str, ...], as_json: boo
         if loose == ["-"]
         else files.decode(os.fsencode(" ".join(loose)), "The task")
     )
-    _drive(console, lifecycle.start(workflow, task, given=given), host_options(**permissions), as_json, shown=0)
+    conversation = lifecycle.Conversation(is_in_plan_mode=permissions["permission_mode"] == "plan")
+    session = lifecycle.start(workflow, task, given=given, conversation=conversation)
+    _drive(console, session, host_options(**permissions), as_json, shown=0)
 
 
 @click.command()

@@ -29,6 +29,9 @@ class Hello(Struct, rename={"interactive": "isInteractive"}):
     agents: list[str]
     # The label and id of each of our agents that is still running, after the mod was reloaded.
     running: dict[str, str]
+    session: str = ""
+    # The permission mode.
+    mode: str = ""
 
 
 class ConversationConsole(Console):
@@ -85,7 +88,8 @@ def _quick(ctx: click.Context, hello: Hello, console: Console) -> int:
 
 def _drive(pipe: Pipe, hello: Hello) -> int:
     if hello.command in workflows.COMMANDS:
-        conversation = "\n\n".join(f"{speaker}: {text}" for speaker, text in hello.conversation if _is_talk(text))
+        talk = "\n\n".join(f"{speaker}: {text}" for speaker, text in hello.conversation if _is_talk(text))
+        conversation = lifecycle.Conversation(hello.session, talk, is_in_plan_mode=hello.mode == "plan")
         session, shown = lifecycle.start(hello.command, hello.args, conversation=conversation), 0
     else:
         session, shown = lifecycle.resume_as_typed(hello.args, adopting=bool(hello.running))

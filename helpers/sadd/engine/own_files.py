@@ -8,6 +8,9 @@ from sadd import files, project
 from sadd.files import numbered
 from sadd.git import Git, is_repository, tracked
 
+# In the run's folder, the plan that `--plan` named, as it was written.
+WRITTEN_PLAN = "attachments/written-plan.md"
+
 
 class Copies:
     """A private folder of files. Their names get an ending, since some linters look into `.git` too."""
@@ -29,9 +32,9 @@ class RunFolder:
         self._root, self.copies = root, Copies(private / "view")
         self.path = root / project.RUNS / private.name
 
-    def write(self, name: str, content: str) -> None:
+    def write(self, name: str, content: str | bytes) -> None:
         project.runs_folder(self._root)
-        if name.endswith(".md"):
+        if name.endswith(".md") and isinstance(content, str):
             # The markdownlint command reads no configuration in a subfolder.
             content = content.removesuffix("\n") + "\n\n<!-- markdownlint-disable-file -->\n"
         for path in (self.copies[name], self.path / name):

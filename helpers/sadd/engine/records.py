@@ -11,10 +11,18 @@ from sadd.snapshots.changes import Change
 from sadd.snapshots.completion import Completion
 from sadd.snapshots.store import MAIN_TREE
 
-Ending = Literal["passed", "failed", "stopped"]
+Ending = Literal["passed", "failed", "stopped", "planned"]
 Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing"]
 # The author of a change, where it is not the ticket of a role or a check.
 USER = "user"
+
+
+class Attachment(Struct, frozen=True):
+    kind: Literal["file", "image", "plan"]
+    # What the task calls it.
+    name: str
+    # A file's leads from the project's root, and any other's from the run's folder.
+    path: str
 
 
 class Start(Struct, kw_only=True):
@@ -28,6 +36,9 @@ class Start(Struct, kw_only=True):
     plugin: str = ""
     # Of the workflow. Format 1 had none.
     revision: int = 0
+    attachments: list[Attachment] = []
+    # The text of the plan that `--plan` named.
+    written_plan: str = ""
 
 
 class Credit(Struct, frozen=True, array_like=True):

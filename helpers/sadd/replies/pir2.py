@@ -123,6 +123,10 @@ class Blueprint(MarkdownReply, kw_only=True):
             read=decision,
         ),
     ] = None
+    doubts: Annotated[
+        list[str], Section("Doubts", "only what you could not open or confirm, and what you assumed")
+    ] = []
+    question: Annotated[str, Marker("QUESTION", "for the user, in place of a plan: only if a fact is missing")] = ""
     exploration: Exploration = []
     shards: Annotated[
         list[Shard], Section("IMPLEMENTATION_SHARDS", "only for parallel work, as YAML", read=readers.records(Shard))
@@ -143,10 +147,10 @@ class Blueprint(MarkdownReply, kw_only=True):
         return [item for item in self.exclusions if not item.lower().lstrip("*`_ ").startswith("[not asked for]")]
 
     def is_request(self) -> bool:
-        return bool(self.exploration)
+        return bool(self.exploration or self.question)
 
     def problems(self) -> Iterator[str]:
-        if not self.steps and not self.exploration:
+        if not self.steps and not self.is_request():
             yield "`Implementation steps` has no numbered steps."
         if len(self.steps) > MOST_STEPS:
             yield f"A plan has at most {MOST_STEPS} steps, and this one has {len(self.steps)}."

@@ -56,10 +56,20 @@ class Plan(YamlReply, kw_only=True):
     checks: Annotated[list[str], "the project's own test, lint and type commands"]
     task_asks_for_git: Annotated[bool, "true only if the user asked for commits or branches"] = False
     left_out: LeftOut = []
-    steps: list[PlannedStep]
+    doubts: Annotated[list[str], "only what you could not open or confirm, and what you assumed instead"] = []
+    question: Annotated[str | None, "for the user, in place of the steps: only if no sensible reading is safe"] = None
+    steps: Annotated[list[PlannedStep], "required unless you ask a question"] = []
+
+    @classmethod
+    def complete(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return data if is_unset(str(data.get("question") or "none")) else {"task_name": "", "checks": []} | data
 
     def problems(self) -> Iterator[str]:
-        return step_problems(self.steps)
+        return iter(()) if self.question else step_problems(self.steps)
+
+
+class ProjectChecks(YamlReply, kw_only=True):
+    checks: Annotated[list[str], "the project's own test, lint and type commands"]
 
 
 class Replan(YamlReply, kw_only=True):

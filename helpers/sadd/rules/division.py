@@ -29,7 +29,7 @@ def shard_problem(shards: Sequence[Shard]) -> str:
 
 
 def unit_number(name: str) -> int:
-    match = re.fullmatch(r"UNIT_(\d{1,2})", name.strip().upper())
+    match = re.fullmatch(r"UNIT_(\d{1,3})", name.strip().upper())
     return int(match[1]) if match else 0
 
 

@@ -2,16 +2,22 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from sadd import config, files, flags, migrations, plugin, project, templates, workflows
 from sadd.engine import run_index
 from sadd.engine.gates import Gate
-from sadd.engine.own_files import OwnFiles
+from sadd.engine.own_files import WRITTEN_PLAN, OwnFiles, RunFolder
 from sadd.engine.records import Answer, Control, Start
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
 from sadd.migrations.revisions import restart_phase
+from sadd.notes import written_plan
+from sadd.replies.shapes import MOST_STEPS
+from sadd.runs import attachments
 from sadd.runs.session import Session, State, UnusedResultsError
 from sadd.snapshots.store import Store
 from sadd.text import code, line
@@ -21,24 +27,45 @@ LONGEST_CONVERSATION = 16_000
 _ABANDONED = "abandoned"
 
 
+@dataclass(frozen=True)
+class Conversation:
+    """The one in which the user typed the command."""
+
+    id: str = ""
+    text: str = ""
+    is_in_plan_mode: bool = False
+
+
 def start(
-    name: str, typed: str, *, conversation: str = "", given: Sequence[tuple[str, str]] = (), cwd: Path | None = None
+    name: str,
+    typed: str,
+    *,
+    conversation: Conversation = Conversation(),
+    given: Sequence[tuple[str, str]] = (),
+    cwd: Path | None = None,
 ) -> Session:
     """`typed` is all that followed the slash command. Nothing is written unless it is valid."""
     cwd = (cwd or Path.cwd()).resolve()
     root, workflow = migrations.open_project(cwd), workflows.load(name)
     task, typed_flags = flags.split(typed, workflow.flags)
     given = [*typed_flags, *given]
-    if workflow.takes == "task" and not task:
+    settings = flags.apply(config.load(root), given)
+    if conversation.is_in_plan_mode and "plan-only" in workflow.flags:
+        # Plan mode changes nothing in the project.
+        settings = replace(settings, plan_only=True, plans_dir="")
+    plan = attachments.read_plan(settings.plan, root, cwd) if settings.plan else ""
+    title = _title_of(plan, settings.plan) if settings.plan else ""
+    if workflow.takes == "task" and not task and not title:
         raise SaddError(f"There is no task. Usage: /{name} {workflow.usage}")
     if workflow.takes == "path" and not (cwd / Path(task).expanduser()).is_dir():
         raise SaddError(f"'{line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
-    settings = flags.apply(config.load(root), given)
 
-    if earlier := workflow.continues(root, task):
+    if not plan and (earlier := workflow.continues(root, task)):
         session = Session(root, earlier)
         resume(session, budget=next((value for flag, value in given if flag == "budget"), None))
         return session
+    attached = attachments.gather(task, root, cwd, conversation.id, has_plan=bool(plan))
+    task = task or title
     with project.lock(root):
         _refuse_if_busy(root)
         OwnFiles(root).put_back()
@@ -50,16 +77,31 @@ def start(
             settings=settings,
             cwd=str(cwd.relative_to(root)),
             day=time.strftime("%Y-%m-%d"),
-            conversation=conversation[-LONGEST_CONVERSATION:],
+            conversation=conversation.text[-LONGEST_CONVERSATION:],
             plugin=plugin.version(),
             revision=workflow.revision,
+            attachments=attached.found,
+            written_plan=plan,
         )
+        for copy, content in (attached.copies | ({WRITTEN_PLAN: plan.encode()} if plan else {})).items():
+            RunFolder(root, session.private).write(copy, content)
         with session.journal.transaction():
             session.journal.append("start", "start", begun)
-            if given:
-                session.journal.append("notice", "", f"Flags taken: {code(flags.echo(given))}")
+            values = {"flags": flags.echo(given), "missing": attached.missing, "conversation": conversation}
+            if notice := templates.render("notices/started.md", run=session.read(), **values).strip():
+                session.journal.append("notice", "", notice)
         run_index.make_current(root, session.id)
     return session
+
+
+def _title_of(plan: str, name: str) -> str:
+    try:
+        written = written_plan.read(plan)
+    except SaddError as error:
+        raise SaddError(f"The plan {code(name)} cannot be run. {error}") from None
+    if len(written.steps) > MOST_STEPS:
+        raise SaddError(f"The plan {code(name)} has {len(written.steps)} open steps, and the limit is {MOST_STEPS}.")
+    return written.title
 
 
 def _refuse_if_busy(root: Path, but: str = "") -> None:

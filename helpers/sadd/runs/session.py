@@ -33,8 +33,8 @@ from sadd.text import dollars
 from sadd.workflows.common.job import Job
 from sadd.workflows.common.workflow import Workflow
 
-Status = Literal["running", "waiting", "passed", "failed", "stopped"]
-EXIT_CODES: dict[Status, int] = {"passed": 0, "failed": 1, "stopped": 1, "running": 3, "waiting": 3}
+Status = Literal["running", "waiting", "passed", "failed", "stopped", "planned"]
+EXIT_CODES: dict[Status, int] = {"passed": 0, "planned": 0, "failed": 1, "stopped": 1, "running": 3, "waiting": 3}
 # One rate limit stops five reviewers, and one answer should move them all on.
 _SHARED_GATES = ("interrupted", "unreviewed")
 

@@ -93,7 +93,9 @@ class Checks:
 
     def start(self) -> Flow[None]:
         """Take the first snapshot and try the checks that are known already, beside the run's first agents."""
-        yield from self._try_baseline((yield from self.watch.first_snapshot()))
+        untouched = yield from self.watch.first_snapshot()
+        if not self.run.settings.plan_only:
+            yield from self._try_baseline(untouched)
 
     def learn(self, planned_files: Sequence[str]) -> Flow[None]:
         """Find out what already fails. Call it before the first edit, while no agent is at work."""

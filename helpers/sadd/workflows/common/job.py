@@ -45,6 +45,12 @@ class Verdict:
     is_of_all_source: bool = False
 
 
+class Shelved(Outcome, frozen=True):
+    """The run was only to plan, and the plan is in this file."""
+
+    path: str
+
+
 Phase: TypeAlias = Flow[Sequence[Outcome]]
 T = TypeVar("T", bound=Outcome)
 
@@ -79,7 +85,7 @@ class Job:
 
     @classmethod
     def _checkpoint_type(cls) -> Any:
-        return Checkpoint[cls.OUTCOMES | Outdated]  # type: ignore[name-defined]
+        return Checkpoint[cls.OUTCOMES | Outdated | Shelved]  # type: ignore[name-defined]
 
     def after(self, *outcomes: Outcome) -> Self:
         """The job as it will be once the present phase has returned `outcomes`."""
@@ -130,4 +136,6 @@ class Job:
 
     def summary(self, status: Ending, unverified: Sequence[str] = ()) -> str:
         values = {"status": status, "unverified": unverified, "work": self.run.so_far}
+        if shelved := self.latest(Shelved):
+            return templates.render("summaries/planned.md", run=self.run, path=shelved.path)
         return templates.render(self.SUMMARY, job=self, run=self.run, **values)

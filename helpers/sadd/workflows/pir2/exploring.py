@@ -15,6 +15,7 @@ from sadd.rules.language import resume_intent
 from sadd.text import line
 from sadd.workflows.common.asking import ask, consult, converse
 from sadd.workflows.common.job import Phase
+from sadd.workflows.common.plans import dated_name
 from sadd.workflows.pir2 import notes
 from sadd.workflows.pir2.outcomes import Carried, Designed, Explorations, Opened, Triaged
 from sadd.workflows.pir2.state import Pir2Job
@@ -84,7 +85,7 @@ def brainstorm(job: Pir2Job) -> Phase:
     answer = yield from converse(run, "brainstorm", "brainstorm", "pir2/brainstorm", job=job)
     if answer.choice != "design":
         return [Designed()]
-    name = yield from notes.dated_name(run, DESIGNS)
+    name = yield from dated_name(run, DESIGNS)
     return [Designed(answer.text, (yield from run.publish(DESIGNS, name, lambda: answer.text + "\n")))]
 
 

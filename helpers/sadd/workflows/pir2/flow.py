@@ -1,13 +1,14 @@
 """The whole of /pir2: which phase follows from what has happened so far."""
 
 from sadd.engine.records import Ending
-from sadd.workflows.common.job import Outdated, Phase
+from sadd.workflows.common.job import Outdated, Phase, Shelved
 from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.pir2 import closing, exploring, implementing, notes, planning, reviewing, testing
 from sadd.workflows.pir2.outcomes import (
     Agreed,
     Approved,
     Assigned,
+    Confirmed,
     Deferred,
     Designed,
     Drafted,
@@ -33,6 +34,8 @@ def next_phase(job: Pir2Job) -> Phase | Ending:
     match job.last:
         case None:
             return exploring.open_run(job)
+        case Opened() if job.run.start.written_plan:
+            return planning.take_written(job)
         case Opened():
             return exploring.survey(job)
         case Explorations(purpose="survey") if exploring.needs_design(job):
@@ -46,7 +49,13 @@ def next_phase(job: Pir2Job) -> Phase | Ending:
             return exploring.explore_for_plan(job)
         case Drafted():
             return planning.put_to_user(job)
-        case Approved():
+        case Approved() if job.run.settings.confirm:
+            return planning.confirm(job)
+        case Approved() | Confirmed() if job.run.settings.plan_only:
+            return planning.shelve(job)
+        case Shelved():
+            return "planned"
+        case Approved() | Confirmed():
             return planning.weigh_risk(job)
         case Safeguards():
             return planning.check_feedback(job)
@@ -80,8 +89,19 @@ WORKFLOW = Workflow(
     Pir2Job,
     next_phase,
     revision=1,
-    usage="<task> [--reviewers=a,b] [--all-reviewers] [--actor main] [--skip-tester] [--check COMMAND] [--budget USD]",
-    flags=("reviewers", "all-reviewers", "actor", "skip-tester", "model", "check", "budget"),
+    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]",
+    flags=(
+        "reviewers",
+        "all-reviewers",
+        "actor",
+        "skip-tester",
+        "confirm",
+        "plan-only",
+        "plan",
+        "model",
+        "check",
+        "budget",
+    ),
     on_abort=notes.note_abort,
     afterwards=lambda job: offer_and_tell(job.run, job.closed.proposals if job.closed else []),
     continues=notes.run_to_continue,

@@ -3,7 +3,6 @@
 People edit the last two, so a damaged one draws a warning and never stops the run.
 """
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,11 +13,11 @@ from sadd.engine.records import Ending, Moment
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.errors import SaddError
-from sadd.files import numbered, slug
 from sadd.notes import handoff, next_steps
 from sadd.replies.pir2 import Implementation
 from sadd.rules.language import resume_intent
 from sadd.text import code, inline
+from sadd.workflows.common.plans import dated_name
 from sadd.workflows.pir2.outcomes import Agreed, Carried
 from sadd.workflows.pir2.state import Pir2Job
 
@@ -49,14 +48,6 @@ def _or_warning(action: Callable[[], str]) -> str:
 
 
 # The plan record.
-
-
-def dated_name(run: Run, folder: str) -> Flow[str]:
-    """A name that no other run has used in `folder`."""
-    names = (f"{name}.md" for name in numbered(f"{run.day}-{slug(run.task)}"))
-    return run.fact(
-        f"name in {folder}", lambda: next(it for it in names if not os.path.lexists(run.root / folder / it))
-    )
 
 
 def write_plan_record(job: Pir2Job, status: Ending | None = None) -> Flow[str]:

@@ -88,6 +88,10 @@ class Approved(Outcome, frozen=True):
     """The plan leaves the user no decision about its approach."""
 
 
+class Confirmed(Outcome, frozen=True):
+    """The user has read the plan, and wants it built."""
+
+
 class Safeguards(Outcome, frozen=True):
     """The plan's risk, and the review and testing that it gets."""
 
@@ -194,4 +198,4 @@ class Closed(Outcome, frozen=True):
 
 Pir2Outcome = (
     Opened | Triaged | Explorations | Designed | Drafted | Ruling | Replan | Approved | Safeguards | Recorded | Agreed
-) | (Assigned | Round | Deferred | Reviewed | Refactor | Extended | Tested | GaveUp | Reflected | Closed)
+) | (Assigned | Round | Deferred | Reviewed | Refactor | Extended | Tested | GaveUp | Reflected | Closed | Confirmed)

@@ -7,17 +7,21 @@ from pathlib import Path
 
 from sadd import roles, templates
 from sadd.engine.records import Answer
-from sadd.engine.requests import Flow
+from sadd.engine.requests import Flow, both
+from sadd.engine.run import Report, Run
+from sadd.notes import written_plan
+from sadd.replies.parse import parse
 from sadd.replies.pir2 import Blueprint, FeedbackCheck, FeedbackConflict, Reading
 from sadd.replies.plan_parts import Decision
 from sadd.roles import AGENTS, Role
 from sadd.rules import risk
-from sadd.text import line, one_line
+from sadd.text import fence, line, one_line
+from sadd.workflows.common import plans
 from sadd.workflows.common.asking import ask, consult, words_for
-from sadd.workflows.common.job import Outcome, Phase
-from sadd.workflows.pir2 import notes
-from sadd.workflows.pir2.outcomes import Agreed, Approved, Drafted, Recorded, Replan, Ruling, Safeguards
-from sadd.workflows.pir2.state import Pir2Job
+from sadd.workflows.common.job import Outcome, Phase, Shelved
+from sadd.workflows.pir2 import notes, plan_file
+from sadd.workflows.pir2.outcomes import Agreed, Approved, Confirmed, Drafted, Recorded, Replan, Ruling, Safeguards
+from sadd.workflows.pir2.state import Pir2Job, files_named_in
 
 PLANNER = Role(AGENTS["planner"], "pir2/plan", Blueprint)
 READING_CHECKER = Role(AGENTS["checker"], "pir2/check-reading", Reading)
@@ -41,11 +45,63 @@ def draft(job: Pir2Job) -> Phase:
         reason=replan.reason if replan else "",
         capped=capped,
     )
+    if question := plan.value.question:
+        answer = yield from plans.answer_planner(job.run, question)
+        return [
+            Ruling("question", f"Asked: {question} Answer: {answer}"),
+            Replan("The user has answered your question."),
+        ]
     return [Drafted(plan)]
 
 
+def take_written(job: Pir2Job) -> Phase:
+    """Nobody explores or plans. The user's own plan needs no gate on its approach."""
+    report, _ = yield from both(_read_written(job.run, job.run.start.written_plan), job.checks.start())
+    return [Drafted(report), Approved()]
+
+
+def _read_written(run: Run, text: str) -> Flow[Report[Blueprint]]:
+    if not (plan := plan_file.own_plan(text)):
+        written = written_plan.read(text)
+        plan, text = plan_file.as_blueprint(run, written, (yield from plans.checks_for(run, written)))
+    return (yield from run.report(Blueprint, plan, text, (yield from run.save(plans.SAVED, lambda: text))))
+
+
+def confirm(job: Pir2Job) -> Phase:
+    run, plan = job.run, job.plan.value
+    text = _whole_text(job)
+
+    def read(edited: str) -> object:
+        return parse(edited, Blueprint) if plan_file.own_plan(text) else written_plan.read(edited)
+
+    steps = [(title, step, files_named_in(step)) for title, step in zip(plan.titles, plan.steps, strict=True)]
+    checks = [*plan.commands, *(run.settings.checks or ())]
+    wish, edited = yield from plans.review(run, text, read, steps=steps, checks=checks, doubts=plan.doubts)
+    outcomes: list[Outcome] = [Drafted((yield from _read_written(run, edited)))] if edited else []
+    if wish:
+        return [
+            *outcomes,
+            Ruling("confirm", f"Asked for this change: {wish}"),
+            Replan("The user wants the plan changed."),
+        ]
+    return [*outcomes, Confirmed()]
+
+
+def shelve(job: Pir2Job) -> Phase:
+    run, text = job.run, _whole_text(job)
+    yield from run.tell("plan", job.plan.text)
+    titled = text if text.startswith("# ") else f"# {line(run.task, 120)}\n\n{fence(run.task, 'text')}\n\n{text}"
+    return [Shelved((yield from plans.keep_for_later(run, titled)))]
+
+
+def _whole_text(job: Pir2Job) -> str:
+    """The text that roles get of a written plan may be only its outline."""
+    written = job.run.start.written_plan
+    return written if written and len(job.plans) == 1 else job.plan.text
+
+
 def _has_steps(plan: Blueprint) -> Iterator[str]:
-    if not plan.steps:
+    if not plan.steps and not plan.question:
         yield "There will be no more exploration. Give the whole plan, with its `Implementation steps`."
 
 
@@ -209,6 +265,14 @@ def feedback_outcomes(conflicts: list[FeedbackConflict], answer: Answer) -> list
 
 def _recent_feedback(memory: Path) -> list[str]:
     dated = sorted(
-        ((path.stat().st_mtime, path.name) for path in memory.glob("feedback_*.md") if path.is_file()), reverse=True
+        ((path.stat().st_mtime, path.name) for path in memory.glob("*.md") if _is_feedback(path)), reverse=True
     )
     return [name for modified, name in dated[:NEWEST_FEEDBACK] if time.time() - modified <= FEEDBACK_DAYS * 86400]
+
+
+def _is_feedback(path: Path) -> bool:
+    """The host once named them so, and now gives the type in the front matter."""
+    head = path.read_bytes()[:4000].decode("utf-8-sig", errors="replace") if path.is_file() else ""
+    front = re.match(r"(?s)\s*---\s*\n(.*?)\n---", head)
+    is_typed = front and re.search(r"""(?m)(?:^|[\s{,])type:\s*["']?feedback\b""", front[1])
+    return bool(head and (is_typed or re.match(r"feedback[_-]", path.name)))

@@ -50,6 +50,11 @@ _ROWS = {
 }
 
 
+def files_named_in(text: str) -> list[str]:
+    names = (name.partition(":")[0] for name in re.findall(r"`([^`\s]+)`", text))
+    return [name for name in dict.fromkeys(names) if re.fullmatch(r"[^()=]*[./][^()=]*", name)]
+
+
 class Pir2Job(Job):
     SUMMARY = "summaries/pir2.md"
     OUTCOMES = Pir2Outcome
@@ -99,7 +104,7 @@ class Pir2Job(Job):
 
     @property
     def planned_files(self) -> list[str]:
-        return [name.partition(":")[0] for name in re.findall(r"`([^`\s]+)`", "\n".join(self.plan.value.steps))]
+        return files_named_in("\n".join(self.plan.value.steps))
 
     @property
     def replan_count(self) -> int:

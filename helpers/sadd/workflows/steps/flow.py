@@ -1,7 +1,7 @@
 """The whole of /do-in-steps: which phase follows from what has happened so far."""
 
 from sadd.engine.records import Ending
-from sadd.workflows.common.job import Phase
+from sadd.workflows.common.job import Phase, Shelved
 from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.steps import building, integration, judging, parallel, planning
 from sadd.workflows.steps.outcomes import Build, Halted, Integrated, Planned, Repair
@@ -15,6 +15,10 @@ def next_phase(job: StepsJob) -> Phase | Ending:
             return planning.plan(job)
         case Planned(agreed=False) as proposal:
             return planning.confirm(job, proposal)
+        case Planned() as planned if job.run.settings.plan_only:
+            return planning.shelve(job, planned)
+        case Shelved():
+            return "planned"
         case Planned() as planned:
             return planning.prepare(job, planned)
         case Halted() as halted:
@@ -55,6 +59,6 @@ WORKFLOW = Workflow(
     StepsJob,
     next_phase,
     revision=1,
-    usage="<task> [--model M] [--strict] [--confirm] [--parallel] [--check COMMAND] [--budget USD]",
-    flags=("model", "strict", "confirm", "parallel", "check", "budget"),
+    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]",
+    flags=("model", "strict", "confirm", "plan-only", "plan", "parallel", "check", "budget"),
 )

@@ -78,6 +78,10 @@ class Planned(Outcome, frozen=True):
     agreed: bool
     # What the user has asked to have changed so far.
     wishes: list[str] = []
+    # The planner's questions, with the user's answers.
+    answers: list[tuple[str, str]] = []
+    # Whether the user has edited it by hand, so that its checks stand in place of any others.
+    is_edited: bool = False
 
 
 class Prepared(Outcome, frozen=True):

@@ -1,19 +1,21 @@
 """Turning the task into steps, and mending the plan when two steps conflict."""
 
-from typing import Any
-
+import msgspec
 from msgspec.structs import replace
 
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Report, Run
 from sadd.engine.run_index import earlier_runs
 from sadd.files import numbered, slug
+from sadd.notes import written_plan
 from sadd.replies.steps import Plan, Replan, step_problems
 from sadd.roles import AGENTS, Role
 from sadd.snapshots.listing import uncommitted
 from sadd.text import line
-from sadd.workflows.common.asking import ask, consult, words_for
-from sadd.workflows.common.job import Phase
+from sadd.workflows.common import plans
+from sadd.workflows.common.asking import consult
+from sadd.workflows.common.job import Phase, Shelved
+from sadd.workflows.steps import plan_file
 from sadd.workflows.steps.outcomes import Halted, Planned, Prepared, Replanned, Source, Step
 from sadd.workflows.steps.state import StepsJob
 
@@ -22,37 +24,63 @@ REPLANNER = Role(AGENTS["step-planner"], "steps/replan", Replan)
 
 
 def plan(job: StepsJob) -> Phase:
-    planned, _ = yield from both(_propose(job, None, []), job.checks.start())
+    planning = _take_written(job) if job.run.start.written_plan else _propose(job, None, [])
+    planned, _ = yield from both(planning, job.checks.start())
     return [planned]
 
 
-def confirm(job: StepsJob, proposal: Planned) -> Phase:
-    cuts = proposal.report.value.left_out
-    if wish := (yield from _wish(job.run, "plan", "scope" if cuts else "confirm", cuts=cuts)):
-        return [(yield from _propose(job, proposal.report, [*proposal.wishes, wish]))]
-    return [replace(proposal, agreed=True)]
+def _take_written(job: StepsJob) -> Flow[Planned]:
+    run, written = job.run, written_plan.read(job.run.start.written_plan)
+    value = plan_file.as_plan(run, written, (yield from plans.checks_for(run, written)))
+    return (yield from _shown(job, Planned((yield from _as_report(run, value)), agreed=not run.settings.confirm)))
 
 
-def _propose(job: StepsJob, previous: Report[Plan] | None, wishes: list[str]) -> Flow[Planned]:
-    run = job.run
-    report = yield from consult(
-        run, STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes
-    )
-    planned = Planned(report, agreed=not (run.settings.confirm or report.value.left_out), wishes=wishes)
-    yield from run.show("notices/plan.md", job=job.after(planned))
+def _as_report(run: Run, value: Plan) -> Flow[Report[Plan]]:
+    return run.report(Plan, value, msgspec.yaml.encode(value).decode(), run.relative(plans.SAVED))
+
+
+def _shown(job: StepsJob, planned: Planned) -> Flow[Planned]:
+    yield from job.run.show("notices/plan.md", job=job.after(planned))
     return planned
 
 
-def _wish(run: Run, scope: str, gate: str, **values: Any) -> Flow[str]:
-    """What the user wants changed. Empty if they agree."""
+def confirm(job: StepsJob, proposal: Planned) -> Phase:
+    run, report = job.run, proposal.report
+    wish = (yield from plans.wish(run, "plan", "scope", cuts=cuts)) if (cuts := report.value.left_out) else ""
+    if run.settings.confirm and not wish:
+
+        def read(text: str) -> Plan:
+            written = written_plan.read(text)
+            edited = plan_file.as_plan(run, written, report.value.checks if written.checks is None else written.checks)
+            return replace(report.value, goal=edited.goal, checks=edited.checks, steps=edited.steps)
+
+        steps = [(it.name, it.description, it.files) for it in report.value.steps]
+        text = plan_file.as_text(run, report.value)
+        wish, edited = yield from plans.review(run, text, read, steps=steps, checks=job.commands, doubts=())
+        if edited:
+            report = yield from _as_report(run, read(edited))
+            proposal = yield from _shown(job, replace(proposal, report=report, is_edited=True))
+    if wish:
+        return [(yield from _propose(job, report, [*proposal.wishes, wish]))]
+    return [replace(proposal, agreed=True)]
+
+
+def shelve(job: StepsJob, planned: Planned) -> Phase:
+    return [Shelved((yield from plans.keep_for_later(job.run, plan_file.as_text(job.run, planned.report.value))))]
+
+
+def _propose(job: StepsJob, previous: Report[Plan] | None, wishes: list[str]) -> Flow[Planned]:
+    run, earlier = job.run, job.latest(Planned)
+    answers = earlier.answers if earlier else []
     while True:
-        answer = yield from ask(run, scope, gate, **values)
-        if answer.choice == "go":
-            return ""
-        if answer.choice == "whole":
-            return answer.text or "Leave out nothing that the task asks for."
-        if wish := (yield from words_for(run, scope, answer)):
-            return wish
+        report = yield from consult(
+            run, STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes, answers=answers
+        )
+        if not (question := report.value.question):
+            break
+        answers = [*answers, (question, (yield from plans.answer_planner(run, question)))]
+    agreed = not (run.settings.confirm or report.value.left_out)
+    return (yield from _shown(job, Planned(report, agreed, wishes, answers)))
 
 
 def prepare(job: StepsJob, planned: Planned) -> Phase:
@@ -98,7 +126,7 @@ def replan(job: StepsJob, conflict: Halted) -> Phase:
             first=first,
             wishes=wishes,
         )
-        wish = yield from _wish(run, step.scope, "remedy", conflict=conflict, proposal=proposal.value, first=first)
+        wish = yield from plans.wish(run, step.scope, "remedy", conflict=conflict, proposal=proposal.value, first=first)
         if not wish:
             break
         wishes = [*wishes, wish]

@@ -85,7 +85,14 @@ class StepsJob(Job):
 
     @property
     def commands(self) -> list[str]:
-        return self.plan.checks if self.plan and self.run.settings.checks is None else super().commands
+        planned = self.latest(Planned)
+        is_the_plan_s = planned and (planned.is_edited or self.run.settings.checks is None)
+        return self.plan.checks if self.plan and is_the_plan_s else super().commands
+
+    @property
+    def answers(self) -> list[tuple[str, str]]:
+        planned = self.latest(Planned)
+        return planned.answers if planned else []
 
     @property
     def git_allowed(self) -> bool:
