@@ -1,0 +1,69 @@
+// Running the engine's checks through the host's Bash tool.
+
+/** @typedef {import('claude-code').EngineInterface} Host */
+/** @typedef {import('./engine.js').Order} Order */
+/** @typedef {import('./engine.js').Engine} Engine */
+
+/** The checks under way, by their description and by the ids of their calls, since a hook may rewrite all else.
+ * `verdict` is the host's on the plain command.
+ * @typedef {{ order: Order, cut: AbortController, verdict?: Order, line?: string, ran?: object }} Check
+ * @type {Map<string, Check>} */
+const checks = new Map()
+
+/** The user's rules, hooks and dialog decide on the plain command. Our tool.run hook then runs it in its own shell.
+ * @param {Host} $ @param {Order} order @param {Engine} engine */
+export async function check($, order, engine) {
+  const isAllowed = async (/** @type {string} */ command) =>
+    (await $.tool.check({ tool: 'Bash', input: { command } })).decision === 'allow'
+  const isWidened = order.instead && !(await isAllowed(order.command)) && (await isAllowed(order.instead))
+  const cut = new AbortController()
+  const description = `sadd check ${order.ticket}`
+  /** @type {Check} */
+  const state = { order, cut }
+  checks.set(description, state)
+  const input = { command: isWidened ? order.instead : order.command, description }
+  const running = $.agent.call({ tool: 'Bash', input }, { signal: cut.signal })
+  engine.underWay.set(order.id, () => (cut.abort(), running))
+  const { deny, text } = await running
+  for (const [key, it] of checks) if (it === state) checks.delete(key)
+  return state.ran ?? { deny: deny ?? text }
+}
+
+/** Bash's own timeout would move the command to the background and look like success, so ours comes first.
+ * @param {Host} $ @param {Check} check @param {Order} allowed */
+async function runAllowed($, check, { command }) {
+  const { order, cut } = check
+  const late = new AbortController()
+  const timer = $.clock.after(order.timeoutMs, () => late.abort())
+  cut.signal.addEventListener('abort', () => late.abort())
+  check.line = `${order.opening}'${command.replaceAll("'", `'\\''`)}'${order.closing}`
+  const input = { command: check.line, description: `sadd check ${order.ticket}`, timeout: order.timeoutMs + 5000 }
+  const ran = await $.agent.call({ tool: 'Bash', input }, { signal: late.signal }).finally(() => timer.cancel())
+  const background = /** @type {Order | undefined} */ (ran.result)?.backgroundTaskId
+  if (background) await $.tool.call({ tool: 'TaskStop', task_id: background })
+  check.ran = { ...ran, timedOut: late.signal.aborted }
+}
+
+/** @param {import('claude-code').On} on */
+export function registerChecks(on) {
+  on('tool.call', { tool: 'Bash' }, ($, e, next) => {
+    const check = next.origin.plugin === 'sadd' && checks.get(e.description ?? '')
+    if (check) checks.set(e.tool_use_id, check)
+    return next(e)
+  })
+  // The shell line around an allowed check needs no second yes. A deny stands, and so does any ask that is new.
+  on('tool.check', { tool: 'Bash' }, async ($, e, next) => {
+    const [verdict, { command }] = [await next(e), /** @type {Order} */ (e.input)]
+    const check = checks.get(e.tool_use_id ?? '')
+    if (check && !check.line) check.verdict = verdict
+    if (!check?.verdict || check.line !== command || verdict.decision !== 'ask') return verdict
+    const reasons = /** @type {const} */ (['rule', 'hook', 'setting', 'plugin'])
+    return reasons.some(key => verdict[key] && verdict[key] !== check.verdict?.[key]) ? verdict : { decision: 'allow' }
+  })
+  on('tool.run', { tool: 'Bash' }, async ($, e, next) => {
+    const check = checks.get(e.tool_use_id ?? '')
+    if (!check || check.line) return next(e)
+    await runAllowed($, check, e)
+    return { result: { stdout: '', stderr: '', interrupted: false } }
+  }).catch(($, e, next) => (next.called ? next(e) : { deny: "sadd's check failed to start." }))
+}
