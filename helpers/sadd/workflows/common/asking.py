@@ -108,6 +108,7 @@ def consult(
         trouble = reply.failure or "invalid"
         rejected = rejected if reply.failure else reply
         if specialist and trouble in ("denied", "missing"):
+            yield from run.show("notices/passed-over.md", offer=offer, reply=reply)
             specialist = None
         elif trouble in ("invalid", "error") and trouble not in forgiven:
             forgiven.add(trouble)
