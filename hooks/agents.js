@@ -1,11 +1,10 @@
-// Launching the engine's agents, guarding them, and collecting their reports.
+// The agents that we launched: whose they are, what they may not do, and what they report.
 import { finish } from './engine.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
 /** @typedef {import('./engine.js').Engine} Engine */
 
-const PROBE = 'sadd only wants to know whether this agent may be launched.'
 /** Our agents by id. They stay once finished, so that a late report is still kept out of the conversation.
  * One that awaits adoption has an empty order, and keeps its `result` if it finishes meanwhile.
  * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object }>} */
@@ -17,40 +16,23 @@ export async function orphans($) {
   return Object.fromEntries(live.filter(it => !agents.get(it.id)?.order.id).map(it => [it.description, it.id]))
 }
 
+/** @param {Host} $ @param {Order} order @param {Engine} engine */
+export function adopt($, order, engine) {
+  const orphan = agents.get(order.agentId)
+  agents.set(order.agentId, { order, engine, heard: orphan?.heard ?? {} })
+  engine.underWay.set(order.id, () => stop($, order.agentId))
+  return orphan?.result
+}
+
+/** @param {Host} $ @param {string} agentId */
+export function stop($, agentId) {
+  return $.tool.call({ tool: 'TaskStop', task_id: agentId }).catch(() => {})
+}
+
 /** @param {string | undefined} agentId @param {unknown} text @param {unknown} stop */
 function hear(agentId, text, stop) {
   const heard = agents.get(agentId ?? '')?.heard
   if (heard) heard.said = [...(heard.said ?? []), { text: String(text ?? ''), stop }]
-}
-
-/** @param {Host} $ @param {Order} order @param {Engine} engine @returns {Promise<object | void>} */
-export async function launch($, order, engine) {
-  let { agentId, agent: subagentType, prompt, label: description, model, cwd } = order
-  const stop = () => $.tool.call({ tool: 'TaskStop', task_id: agentId }).catch(() => {})
-  const orphan = order.repair ? undefined : agents.get(agentId)
-  if (agentId) agents.set(agentId, { order, engine, heard: orphan?.heard ?? {} })
-  if (orphan?.result) return orphan.result
-  if (!agentId || (order.repair && !(await $.session.send({ to: { agentId }, text: order.repair })).isDelivered)) {
-    const deny = await refusal($, { subagent_type: subagentType, description, model, prompt: PROBE })
-    if (deny) return { deny }
-    const spawning = $.agent.spawn({ subagentType, prompt, description, model, cwd })
-    engine.underWay.set(order.id, () => spawning.then(stop, () => {}))
-    const spawned = await spawning
-    if (!(agentId = spawned.agentId)) return { deny: spawned.deny ?? 'denied' }
-    agents.set(agentId, { order, engine, heard: {} })
-  }
-  engine.underWay.set(order.id, stop)
-}
-
-/** A mod's own spawn skips the user's Agent rules, so they are asked first. @param {Host} $ @param {Order} input */
-async function refusal($, input) {
-  const { decision, reason = 'denied', rule } = await $.tool.check({ tool: 'Agent', input })
-  if (decision === 'deny') return reason
-  const question = `Your rule ${rule} asks first. Launch "${input.description}"?`
-  if (decision === 'ask' && rule && (await $.ui.ask(question, ['Yes', 'No']).catch(() => 'No')) !== 'Yes') return reason
-  // A rule that names one agent is only applied inside the tool. Our agent.spawn hook ends this call just after that.
-  const { deny, text } = await $.agent.call({ tool: 'Agent', input })
-  return [deny, text].find(said => said?.includes('permission rule'))
 }
 
 /** @param {import('claude-code').On} on */
@@ -64,14 +46,6 @@ export function registerAgents(on) {
     }
     return next(e)
   }).catch(($, e, next) => (next.called || !agents.has(e.agentId ?? '') ? next(e) : { deny: "sadd's guard failed." }))
-
-  // The probe launches nothing, so it needs no dialog. A deny still stands.
-  on('tool.check', { tool: 'Agent' }, async ($, e, next) => {
-    const verdict = await next(e)
-    const isProbe = next.origin.plugin === 'sadd' && e.tool_use_id && /** @type {Order} */ (e.input).prompt === PROBE
-    return isProbe && verdict.decision === 'ask' ? { decision: 'allow' } : verdict
-  })
-  on('agent.spawn', { prompt: PROBE }, () => ({ deny: PROBE }))
 
   on('agent.report', async ($, e, next) => {
     const heard = agents.get(e.agentId)?.heard

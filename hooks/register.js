@@ -1,9 +1,10 @@
 // The binding between Claude Code and sadd's engine. Each slash command starts `sadd serve`, which sends one JSON
 // line for each thing it wants done. Every rule, prompt and parser is on that side.
-import { agents, launch, orphans, registerAgents } from './agents.js'
+import { agents, orphans, registerAgents } from './agents.js'
 import { check, registerChecks } from './checks.js'
 import { drawBoard, drawMarkdown } from './draw.js'
 import { finish } from './engine.js'
+import { launch, registerLaunching } from './launching.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -149,6 +150,7 @@ export function register(on) {
   })
 
   registerAgents(on)
+  registerLaunching(on)
   registerChecks(on)
 
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => (board ? drawBoard($.ui.resolve(e), board) : next(e)))

@@ -23,11 +23,8 @@ def total_usage(message: Message) -> Usage:
 def reply(message: Message, before: Usage | None) -> Reply:
     """`before` is what the same agent had used when it last answered."""
     if "deny" in message or "thrown" in message:
-        missing = re.search(
-            r"not found|unknown agent|no agent", message.get("thrown") or message["deny"], re.IGNORECASE
-        )
-        failure: Failure = "missing" if missing else "denied" if "deny" in message else "error"
-        return Reply(message.get("thrown") or message["deny"], failure=failure)
+        return _failed_launch(message)
+    failure: Failure
     total, earlier, error = total_usage(message), before or Usage(), message.get("error", "")
     cost = None if total.cost is None else max(0, total.cost - (earlier.cost or 0))
     usage = Usage(max(0, total.tokens - earlier.tokens), cost, message.get("ms", 0) / 1000)
@@ -46,6 +43,18 @@ def reply(message: Message, before: Usage | None) -> Reply:
         usage=usage,
         continued=before is not None,
     )
+
+
+def _failed_launch(message: Message) -> Reply:
+    """Two of the host's refusals speak of the mod's workings, so they are put in the user's terms."""
+    text = message.get("thrown") or message["deny"]
+    if re.match(r"Agent type .* not found", text):
+        return Reply(text, failure="missing")
+    if "cwd and isolation" in text:
+        return Reply("Its definition sets `isolation`, but sadd's agents work in your own tree.", failure="denied")
+    if "$.agent.call(Agent) produced no result" in text:
+        return Reply("A hook deferred the launch.", failure="denied")
+    return Reply(text, failure="denied" if "deny" in message else "error")
 
 
 def _whole_report(message: Message) -> str:
