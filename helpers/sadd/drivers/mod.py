@@ -74,7 +74,7 @@ class ModDriver:
             adopt = {}
             if not self.issued:
                 break
-            while not (message := self.pipe.receive(POLL_SECONDS)) and not self.session.journal.has_news():
+            while not (message := self._receive()) and not self.session.journal.has_news():
                 continue
             state = self._accept(message) if message else self.session.advance()
         if state.status == "waiting":
@@ -82,6 +82,15 @@ class ModDriver:
             text = templates.render("notices/waiting.md", gate=gate, run=state.run, asked=self.interactive)
             self.pipe.send("show", text=text)
         return EXIT_CODES[state.status]
+
+    def _receive(self) -> Message | None:
+        """The next result. A tool call that the mod tells of waits for its `noted`."""
+        message = self.pipe.receive(POLL_SECONDS)
+        if not message or "op" not in message:
+            return message
+        if message["op"] == "tool":
+            self.pipe.send("noted", call=message["call"], phase=message["phase"])
+        return None
 
     def _sync(self, state: State, adopt: Mapping[str, str]) -> None:
         wanted = {action.name: action for action in state.actions}
