@@ -70,14 +70,16 @@ export function registerLaunching(on) {
   // own calls are still judged. A deny stands, and so does an ask from a rule, a hook, a setting or another plugin.
   on('tool.check', { tool: TOOLS }, async ($, e, next) => {
     const verdict = await next(e)
-    const isOnlyTheMode = verdict.decision === 'ask' && !(verdict.rule || verdict.hook || verdict.setting || verdict.plugin)
+    const { decision, rule, hook, setting, plugin } = verdict
+    const isOnlyTheMode = decision === 'ask' && !(rule || hook || setting || plugin)
     return isOnlyTheMode && launchOf(e.tool_use_id) ? { decision: 'allow' } : verdict
   })
 
   on('tool.run', { tool: TOOLS }, ($, e, next) => {
     const [state, { isolation, to }] = [launchOf(e.tool_use_id), /** @type {Order} */ (e)]
-    if (state && isolation) return { deny: `A hook set isolation to ${isolation}, but sadd's agents work in your own tree.` }
-    if (state && to && to !== state.order.agentId) return { deny: 'A hook sent this repair to another agent.' }
+    if (!state) return next(e)
+    if (isolation) return { deny: `A hook set isolation to ${isolation}, but sadd's agents work in your own tree.` }
+    if (to && to !== state.order.agentId) return { deny: 'A hook sent this repair to another agent.' }
     return next(e)
   })
 

@@ -7,6 +7,7 @@ import pytest
 
 from playing import eventually, sadd_json
 from sadd import plugin
+from sadd.setup.installation import copy_plugin
 from stage import replies, shop
 from stage.cast import Act
 from stage.server import call, say
@@ -202,6 +203,23 @@ def test_a_stop_takes_an_open_dialog_away(stage, terminal):
     screen.wait_for("Summary: stopped")
     eventually(lambda: "Do you want to proceed" not in screen.screen())
     assert server.launches == 0 and sadd_json("status")["status"] == "stopped"
+
+
+def test_a_reload_at_an_open_dialog_launches_nothing_untracked(stage, terminal, tmp_path):
+    copy_plugin(tmp_path / "plugin")
+    host, server = stage(ONE, plugin_dir=tmp_path / "plugin")
+    seen = hook(host, "if len(open(sys.argv[0] + '.seen').readlines()) == 1: decide('ask')")
+    screen = terminal(host)
+    screen.type(GO)
+    screen.wait_for("Do you want to proceed")
+    with (tmp_path / "plugin/hooks/register.js").open("a") as module:
+        module.write("// edited\n")
+    eventually(lambda: not sadd_json("status")["driven"])
+    screen.press("Enter")
+    eventually(lambda: "Do you want to proceed" not in screen.screen())
+    screen.type("/sadd:resume")
+    screen.wait_for("Summary: passed")
+    assert (server.launches, len(seen())) == (4, 5) and server.of("main") == []
 
 
 def test_the_model_may_launch_its_own_agent_in_a_dialogue_that_sadd_began(stage, terminal):
