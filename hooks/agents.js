@@ -1,5 +1,5 @@
 // The agents that we launched: whose they are, what they may not do, and what they report.
-import { finish } from './engine.js'
+import { finish, waitInHook } from './engine.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -7,21 +7,52 @@ import { finish } from './engine.js'
 
 /** Our agents by id. They stay once finished, so that a late report is still kept out of the conversation.
  * One that awaits adoption has an empty order, and keeps its `result` if it finishes meanwhile.
- * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object }>} */
+ * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object, adopted?: Promise<unknown>,
+ *   onAdopted?: (value?: unknown) => void }>} */
 export const agents = new Map()
 
 /** The agents of a copy of this module that was reloaded. @param {Host} $ */
 export async function orphans($) {
-  const live = (await $.agent.list()).filter(it => it.spawnedBy === 'sadd' && /running|waiting/.test(it.status))
-  return Object.fromEntries(live.filter(it => !agents.get(it.id)?.order.id).map(it => [it.description, it.id]))
+  const ours = (await $.agent.list()).filter(it => it.spawnedBy === 'sadd' && !it.parentId)
+  return ours.filter(it => /running|waiting/.test(it.status) && !agents.has(it.id))
+}
+
+/** Returns the orphans' ids by their labels. Those that the engine never asks for are stopped when it ends.
+ * @param {Host} $ @param {Engine} engine */
+export async function offerOrphans($, engine) {
+  const found = await orphans($)
+  for (const { id } of found) {
+    let onAdopted
+    const adopted = new Promise(resolve => (onAdopted = resolve))
+    agents.set(id, { order: {}, engine, heard: {}, adopted, onAdopted })
+    engine.underWay.set(id, () => stop($, id))
+  }
+  return Object.fromEntries(found.map(it => [it.description, it.id]))
 }
 
 /** @param {Host} $ @param {Order} order @param {Engine} engine */
 export function adopt($, order, engine) {
   const orphan = agents.get(order.agentId)
   agents.set(order.agentId, { order, engine, heard: orphan?.heard ?? {} })
+  engine.underWay.delete(order.agentId)
   engine.underWay.set(order.id, () => stop($, order.agentId))
+  orphan?.onAdopted?.()
   return orphan?.result
+}
+
+/** Our agent that this one is, or descends from, as through a skill that forks.
+ * @param {Host} $ @param {string | undefined} id */
+async function ancestorOf($, id) {
+  const listed = id && agents.size && !agents.has(id) ? await $.agent.list() : []
+  while (id && !agents.has(id)) id = listed.find(it => it.id === id)?.parentId
+  return id ?? ''
+}
+
+/** The agent at work on an order that a call belongs to. One that the user woke after it had reported is the user's.
+ * @param {Host} $ @param {string | undefined} agentId */
+export async function ownerOf($, agentId) {
+  const agent = agents.get(await ancestorOf($, agentId))
+  return agent?.engine.underWay.has(agent.order.id) ? agent : undefined
 }
 
 /** @param {Host} $ @param {string} agentId */
@@ -41,7 +72,11 @@ export function registerAgents(on) {
     const input = /** @type {Order} */ (e)
     // A SubagentStop hook may turn this call down, and the agent's next answer is then only to the hook.
     if (input.tool === 'SubagentHandback') hear(e.agentId, input.message, 'report')
-    for (const { tools, field, pattern, reason } of agents.get(e.agentId ?? '')?.order.guards ?? []) {
+    const id = await ancestorOf($, e.agentId)
+    // An orphan has no guards, and no order to its name, until it is adopted.
+    const adopted = agents.get(id)?.adopted
+    if (adopted) await waitInHook($, adopted, next.signal)
+    for (const { tools, field, pattern, reason } of agents.get(id)?.order.guards ?? []) {
       if (tools.includes(e.tool) && new RegExp(pattern).test(String(input[field]))) return { deny: reason }
     }
     return next(e)

@@ -1,4 +1,5 @@
 // Running the engine's checks through the host's Bash tool.
+import { note } from './engine.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -6,9 +7,13 @@
 
 /** The checks under way, by their description and by the ids of their calls, since a hook may rewrite all else.
  * `verdict` is the host's on the plain command.
- * @typedef {{ order: Order, cut: AbortController, verdict?: Order, line?: string, ran?: object }} Check
+ * @typedef {{ order: Order, engine: Engine, cut: AbortController, verdict?: Order, command?: string, line?: string,
+ *   startClock?: () => void, ran?: object }} Check
  * @type {Map<string, Check>} */
 const checks = new Map()
+
+/** @param {string} call */
+export const isCheck = call => checks.has(call)
 
 /** The user's rules, hooks and dialog decide on the plain command. Our tool.run hook then runs it in its own shell.
  * @param {Host} $ @param {Order} order @param {Engine} engine */
@@ -19,7 +24,7 @@ export async function check($, order, engine) {
   const cut = new AbortController()
   const description = `sadd check ${order.ticket}`
   /** @type {Check} */
-  const state = { order, cut }
+  const state = { order, engine, cut }
   checks.set(description, state)
   const input = { command: isWidened ? order.instead : order.command, description }
   const running = $.agent.call({ tool: 'Bash', input }, { signal: cut.signal })
@@ -34,11 +39,14 @@ export async function check($, order, engine) {
 async function runAllowed($, check, { command }) {
   const { order, cut } = check
   const late = new AbortController()
-  const timer = $.clock.after(order.timeoutMs, () => late.abort())
+  /** @type {{ cancel: () => void } | undefined} */
+  let timer
+  check.startClock = () => (timer = $.clock.after(order.timeoutMs, () => late.abort()))
+  check.command = command
   cut.signal.addEventListener('abort', () => late.abort())
   check.line = `${order.opening}'${command.replaceAll("'", `'\\''`)}'${order.closing}`
   const input = { command: check.line, description: `sadd check ${order.ticket}`, timeout: order.timeoutMs + 5000 }
-  const ran = await $.agent.call({ tool: 'Bash', input }, { signal: late.signal }).finally(() => timer.cancel())
+  const ran = await $.agent.call({ tool: 'Bash', input }, { signal: late.signal }).finally(() => timer?.cancel())
   const background = /** @type {Order | undefined} */ (ran.result)?.backgroundTaskId
   if (background) await $.tool.call({ tool: 'TaskStop', task_id: background })
   check.ran = { ...ran, timedOut: late.signal.aborted }
@@ -66,4 +74,13 @@ export function registerChecks(on) {
     await runAllowed($, check, e)
     return { result: { stdout: '', stderr: '', interrupted: false } }
   }).catch(($, e, next) => (next.called ? next(e) : { deny: "sadd's check failed to start." }))
+  // The line around the command may meet a dialog of its own. Neither that nor the engine's wait uses up the timeout.
+  on('tool.run', { tool: 'Bash' }, async ($, e, next) => {
+    const check = checks.get(e.tool_use_id)
+    if (!check?.line) return next(e)
+    const { order, engine, command } = check
+    const message = { op: 'tool', id: order.id, call: e.tool_use_id, tool: 'Bash', command, phase: 'start' }
+    await note($, [engine], message, next.signal).finally(check.startClock)
+    return next(e)
+  })
 }

@@ -1,9 +1,10 @@
 // The binding between Claude Code and sadd's engine. Each slash command starts `sadd serve`, which sends one JSON
 // line for each thing it wants done. Every rule, prompt and parser is on that side.
-import { agents, orphans, registerAgents } from './agents.js'
+import { registerActivity, untilCallsEnd } from './activity.js'
+import { offerOrphans, orphans, registerAgents } from './agents.js'
 import { check, registerChecks } from './checks.js'
 import { drawBoard, drawMarkdown } from './draw.js'
-import { finish } from './engine.js'
+import { driving, finish, noted, release } from './engine.js'
 import { launch, registerLaunching } from './launching.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
@@ -26,15 +27,14 @@ async function isSupported($) {
 /** Runs one command to its end. @param {Host} $ @param {string} command @param {string} args */
 async function serve($, command, args) {
   /** @type {Engine} */
-  const engine = { tell: async () => {}, underWay: new Map(), text: '' }
+  const engine = { tell: async () => {}, underWay: new Map(), awaited: new Map(), text: '' }
   let errors = ''
   try {
+    const running = command === 'resume' ? await offerOrphans($, engine) : {}
     const { token } = await $.process.open({ argv: ['sh', `${$.plugin.root}/helpers/launch`, 'serve'] })
     engine.tell = message => $.process.send({ token, text: `${JSON.stringify(message, wellFormed)}\n` }).catch(() => {})
     const installed = (await $.session.usage({ breakdown: 'summary' })).context.breakdown?.agents ?? []
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
-    const running = await orphans($)
-    for (const id of Object.values(running)) agents.set(id, agents.get(id) ?? { order: {}, engine, heard: {} })
     void engine.tell({ command, args, isInteractive, conversation, running, agents: installed.map(it => it.agentType) })
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {
@@ -51,12 +51,20 @@ async function serve($, command, args) {
     // This module is being reloaded, and the new copy will adopt its agents.
     if (String(error).endsWith('aborted')) return engine
     errors += String(error)
+  } finally {
+    release(engine)
   }
   await Promise.all([...engine.underWay.values()].map(end => end()))
-  if (board?.engine === engine) await obey($, { op: 'progress', rows: [] }, engine)
+  if (board?.engine === engine) setBoard($, undefined)
   const text = `The engine stopped. Any run is safe, and \`/sadd:resume\` continues it.\n\n~~~~\n${errors.slice(-2000)}\n~~~~`
   if (engine.code === undefined) await obey($, { op: 'show', text }, engine)
   return engine
+}
+
+/** @param {Host} $ @param {Order | undefined} shown */
+function setBoard($, shown) {
+  board = shown
+  $.ui.invalidate('ui.render')
 }
 
 /** @param {string} _ @param {unknown} value */
@@ -68,9 +76,12 @@ function wellFormed(_, value) {
 async function obey($, order, engine) {
   if (order.op === 'exit') {
     engine.code = order.code
+  } else if (order.op === 'noted') {
+    noted(engine, order)
   } else if (order.op === 'progress') {
-    board = order.rows.length ? { ...order, engine } : undefined
-    $.ui.invalidate('ui.render')
+    // Only an engine that drives a run sends this, and does so before its first order.
+    driving.add(engine)
+    setBoard($, order.rows.length ? { ...order, engine } : undefined)
   } else if (order.op === 'show') {
     Object.assign(engine, { text: `${engine.text}${order.text.trim()}\n\n`, note: order.note ?? engine.note })
     if (!isInteractive) return
@@ -89,7 +100,10 @@ async function carryOut($, order, engine) {
   if (order.op === 'agent') return launch($, order, engine)
   if (order.op === 'check') return check($, order, engine)
   if (order.op === 'ask') return { answer: await $.ui.ask(order.question, { options: order.options, header: 'sadd' }) }
-  if (order.op === 'cancel') return Promise.all([...order.ids].map(id => engine.underWay.get(id)?.())).then(() => ({}))
+  if (order.op === 'cancel') {
+    await Promise.all([...order.ids].map(id => engine.underWay.get(id)?.()))
+    return untilCallsEnd($, order.ids).then(() => ({}))
+  }
   if (order.op === 'readable') {
     const asked = [...order.paths].map(path => $.tool.check({ tool: 'Read', input: { file_path: path } }))
     return { decisions: (await Promise.all(asked)).map(it => it.decision) }
@@ -121,7 +135,7 @@ export function register(on) {
     if (!(await isSupported($))) return started
     // Skill commands queue behind a busy model, and this one does not.
     await $.command.register({ name: 'sadd', description: 'At once: status or stop', immediate: true })
-    if (Object.keys(await orphans($)).length) await take($, 'resume', '')
+    if ((await orphans($)).length) await take($, 'resume', '')
     return started
   })
 
@@ -152,6 +166,7 @@ export function register(on) {
   registerAgents(on)
   registerLaunching(on)
   registerChecks(on)
+  registerActivity(on)
 
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => (board ? drawBoard($.ui.resolve(e), board) : next(e)))
   on('ui.render', { plugin: 'sadd', component: 'markdown' }, ($, e) => drawMarkdown($.ui.resolve(e), String(e.props.text)))
