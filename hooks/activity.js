@@ -54,7 +54,7 @@ export function registerActivity(on) {
     const [input, owner] = [/** @type {Order} */ (e), await ownerOf($, e.agentId)]
     const id = owner?.order.id ?? null
     if (READ_ONLY.has(input.tool)) {
-      if (input.tool !== 'SubagentHandback') void owner?.engine.tell({ op: 'doing', id, text: summary(input) })
+      if (input.tool !== 'SubagentHandback') owner?.engine.tell({ op: 'doing', id, text: summary(input) })
       return next(e)
     }
     const [engines, message] = [owner ? [owner.engine] : [...driving], { ...(await describe($, input)), id }]

@@ -109,7 +109,7 @@ export function registerAgents(on) {
     // An agent with a background shell completes twice.
     if (agent && info?.status !== 'waiting') {
       const result = { ...agent.heard, agentId, reason, ms, answer, usage: info?.usage, cost: info?.cost?.usd }
-      if (agent.order.id) await finish(agent.order, agent.engine, result)
+      if (agent.order.id) finish(agent.order, agent.engine, result)
       else agent.result = result
     }
     return next(e)

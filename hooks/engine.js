@@ -4,25 +4,48 @@
 /** @typedef {Record<string, any>} Order */
 /**
  * What it has shown, its exit code, how to end each of its orders that is under way, and who waits for its `noted`.
- * @typedef {{ tell: (message: object) => Promise<void>, underWay: Map<string, () => Promise<unknown>>,
- *   awaited: Map<string, () => void>, text: string, note?: string, code?: number }} Engine
+ * @typedef {{ tell: (message: object) => void, outbox: object[], wake?: (value?: unknown) => void,
+ *   underWay: Map<string, () => Promise<unknown>>, awaited: Map<string, () => void>,
+ *   text: string, note?: string, code?: number }} Engine
  */
 
 const SHORT_WAIT_MS = 1000
 /** The engines that have a run under way. @type {Set<Engine>} */
 export const driving = new Set()
 
+export function newEngine() {
+  const tell = (/** @type {object} */ message) => void (engine.outbox.push(message), engine.wake?.())
+  /** @type {Engine} */
+  const engine = { tell, outbox: [], underWay: new Map(), awaited: new Map(), text: '' }
+  return engine
+}
+
+/** The host drops what is sent from a hook whose call was aborted, so one loop outside those hooks sends everything.
+ * @param {Host} $ @param {Parameters<Host['process']['read']>[0]['token']} token @param {Engine} engine */
+export async function sendAll($, token, engine) {
+  for (;;) {
+    if (!engine.outbox.length) await new Promise(resolve => (engine.wake = resolve))
+    const text = engine.outbox.splice(0).map(message => `${JSON.stringify(message, wellFormed)}\n`).join('')
+    await $.process.send({ token, text }).catch(() => {})
+  }
+}
+
+/** @param {string} _ @param {unknown} value */
+function wellFormed(_, value) {
+  return typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\uFFFD') : value
+}
+
 /** @param {Order} order @param {Engine} engine @param {object} result */
 export function finish({ id }, engine, result) {
   engine.underWay.delete(id)
-  return engine.tell({ id, ...result })
+  engine.tell({ id, ...result })
 }
 
 /** Tells of a tool call's start or end, and waits until each engine has noted it or gone.
  * @param {Host} $ @param {Engine[]} engines @param {Order} message @param {AbortSignal} signal */
 export function note($, engines, message, signal) {
   const answers = engines.filter(it => driving.has(it)).map(engine => {
-    void engine.tell(message)
+    engine.tell(message)
     return new Promise(resolve => engine.awaited.set(`${message.phase} ${message.call}`, () => resolve(true)))
   })
   return waitInHook($, Promise.all(answers), signal)

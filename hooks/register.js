@@ -4,7 +4,7 @@ import { registerActivity, untilCallsEnd } from './activity.js'
 import { offerOrphans, orphans, registerAgents } from './agents.js'
 import { check, registerChecks } from './checks.js'
 import { drawBoard, drawMarkdown } from './draw.js'
-import { driving, finish, noted, release } from './engine.js'
+import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
 import { launch, registerLaunching } from './launching.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
@@ -26,16 +26,16 @@ async function isSupported($) {
 
 /** Runs one command to its end. @param {Host} $ @param {string} command @param {string} args */
 async function serve($, command, args) {
-  /** @type {Engine} */
-  const engine = { tell: async () => {}, underWay: new Map(), awaited: new Map(), text: '' }
+  const engine = newEngine()
   let errors = ''
   try {
     const running = command === 'resume' ? await offerOrphans($, engine) : {}
     const { token } = await $.process.open({ argv: ['sh', `${$.plugin.root}/helpers/launch`, 'serve'] })
-    engine.tell = message => $.process.send({ token, text: `${JSON.stringify(message, wellFormed)}\n` }).catch(() => {})
     const installed = (await $.session.usage({ breakdown: 'summary' })).context.breakdown?.agents ?? []
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
-    void engine.tell({ command, args, isInteractive, conversation, running, agents: installed.map(it => it.agentType) })
+    const agents = installed.map(it => it.agentType)
+    engine.outbox.unshift({ command, args, isInteractive, conversation, running, agents })
+    void sendAll($, token, engine)
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {
       if (piece.stream === 'stderr') {
@@ -65,11 +65,6 @@ async function serve($, command, args) {
 function setBoard($, shown) {
   board = shown
   $.ui.invalidate('ui.render')
-}
-
-/** @param {string} _ @param {unknown} value */
-function wellFormed(_, value) {
-  return typeof value === 'string' ? value.replace(/\p{Surrogate}/gu, '\uFFFD') : value
 }
 
 /** @param {Host} $ @param {Order} order @param {Engine} engine */
