@@ -1,5 +1,5 @@
 // The agents that we launched: whose they are, what they may not do, and what they report.
-import { finish, waitInHook } from './engine.js'
+import { driving, finish, waitInHook } from './engine.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -48,11 +48,11 @@ async function ancestorOf($, id) {
   return id ?? ''
 }
 
-/** The agent at work on an order that a call belongs to. One that the user woke after it had reported is the user's.
+/** The agent of a run under way that a call belongs to. Its background shell may wake it after it has reported.
  * @param {Host} $ @param {string | undefined} agentId */
 export async function ownerOf($, agentId) {
   const agent = agents.get(await ancestorOf($, agentId))
-  return agent?.engine.underWay.has(agent.order.id) ? agent : undefined
+  return agent?.order.id && driving.has(agent.engine) ? agent : undefined
 }
 
 /** @param {Host} $ @param {string} agentId */
@@ -106,11 +106,12 @@ export function registerAgents(on) {
     const { agentId, reason, answer, durationMs: ms } = e
     const info = agents.has(agentId ?? '') ? (await $.agent.list()).find(it => it.id === agentId) : undefined
     const agent = agents.get(agentId ?? '')
-    // An agent with a background shell completes twice.
-    if (agent && info?.status !== 'waiting') {
+    // An agent that leaves a background shell is not waited for: the shell may never end, and under `claude -p` the
+    // host does not wake the agent when it does.
+    if (agent) {
       const result = { ...agent.heard, agentId, reason, ms, answer, usage: info?.usage, cost: info?.cost?.usd }
-      if (agent.order.id) finish(agent.order, agent.engine, result)
-      else agent.result = result
+      if (!agent.order.id) agent.result ??= result
+      else if (agent.engine.underWay.has(agent.order.id)) finish(agent.order, agent.engine, result)
     }
     return next(e)
   })

@@ -128,6 +128,25 @@ def test_a_command_that_goes_on_in_the_background_is_marked(tapped, tap, repo, g
     assert [it.get("background") for it in tap.messages("tool")[:4]] == [None, None, at_start, True]
 
 
+def test_an_agent_whose_shell_is_still_running_is_repaired_itself(stage):
+    slow = [("Bash", {"command": "sleep 4", "run_in_background": True})]
+    host, server = stage({**ONE, "judge": [Act("Looks fine.", calls=slow)]})
+    assert host.print(GO, "--allowedTools", "Bash").returncode == 0 and server.launches == 4
+    assert "No YAML block" in server.of("judge")[-1].text
+
+
+def test_an_agent_that_its_shell_wakes_after_its_report_is_not_taken_for_the_user(tapped, tap, terminal, repo):
+    shop.write(repo, {"slow.sh": "until [ -e ../go ]; do sleep 0.1; done"})
+    script = working(("Bash", {"command": "sh slow.sh", "run_in_background": True}))
+    script["implementer"].append(Act("Late.", {"late.py": ""}))
+    host, server = tapped({**script, "judge": Act(held=threading.Event())})
+    terminal(host, "--allowedTools", "Bash").type(GO)
+    eventually(lambda: server.of("judge"))
+    (repo.parent / "go").touch()
+    eventually(lambda: ("Write", f"{repo}/late.py") in told(tap, "end"))
+    assert {it["id"] for it in tap.messages("tool")} == {order_of(tap, "implementer")}
+
+
 def test_a_stop_ends_a_running_command_and_says_so_before_it_answers(tapped, tap, repo):
     marker = f"slow-{id(repo)}"
     shop.write(repo, {"slow.sh": "sleep 60"})
