@@ -34,7 +34,7 @@ async function serve($, command, args) {
     const installed = (await $.session.usage({ breakdown: 'summary' })).context.breakdown?.agents ?? []
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
     const agents = installed.map(it => it.agentType)
-    engine.outbox.unshift({ command, args, isInteractive, conversation, running, agents })
+    engine.outbox.unshift({ command, args, isInteractive, conversation, running, agents, session: await $.session.id() })
     void sendAll($, token, engine)
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {

@@ -316,8 +316,7 @@ def test_every_byte_of_the_user_s_is_in_the_tree_or_one_command_away(repo, seed)
     def connect():
         if has_mod:
             run.session.driver.acquire()
-            calls.open = {}
-            calls.take_over({})
+            calls.take_over()
 
     def user():
         if chance.random() < 0.5:
@@ -332,7 +331,7 @@ def test_every_byte_of_the_user_s_is_in_the_tree_or_one_command_away(repo, seed)
         if is_careless and chance.random() < 0.3 and (has_mod or not unseen()):
             (repo / name).write_text("")
         writer.write("role", name)
-        calls.end(lambda *_: True)
+        calls.end("call")
 
     def unseen():
         """Without the mod, what is written and overwritten between two snapshots is in neither."""

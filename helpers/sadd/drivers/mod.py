@@ -12,6 +12,7 @@ from filelock import Timeout
 
 from sadd import host, templates
 from sadd.drivers import outcomes
+from sadd.drivers.calls import Calls
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.engine import briefs
 from sadd.engine.gates import STOP, Gate
@@ -20,7 +21,7 @@ from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
-from sadd.runs import view
+from sadd.runs import activity, view
 from sadd.runs.session import EXIT_CODES, Session, State
 from sadd.text import dollars, inline, line
 
@@ -46,6 +47,11 @@ class ModDriver:
     # For each ticket, the agent that last answered it and what it had used by then.
     authors: dict[str, tuple[str, Usage]] = field(default_factory=dict)
     concluded: bool = False
+    # Every agent and check that was ever ordered, since a background shell can wake an agent after its report.
+    ordered: dict[str, Action] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.calls = Calls(self.session)
 
     def drive(self, adopt: Mapping[str, str]) -> int:
         """`adopt` maps the labels of agents that are still running to their ids. Return the exit code."""
@@ -55,6 +61,8 @@ class ModDriver:
             self.pipe.send("show", text=f"Run {self.session.id} is under way in the conversation that began it.")
             return 0
         try:
+            # What a driver that crashed has left there is no longer true.
+            activity.report_calls(self.session.read(), None)
             return self._loop(adopt)
         except HostGoneError:
             if self.session.peek().status == "running":
@@ -66,6 +74,7 @@ class ModDriver:
 
     def _loop(self, adopt: Mapping[str, str]) -> int:
         state, controls_seen = self.session.advance(), 0
+        self.calls.take_over(it for it in state.actions if isinstance(it, Launch) and it.offer.label in adopt)
         while True:
             if len(state.run.ledger.controls) != controls_seen:
                 controls_seen = len(state.run.ledger.controls)
@@ -89,17 +98,20 @@ class ModDriver:
         if not message or "op" not in message:
             return message
         if message["op"] == "tool":
+            self.calls.hear(message, self.ordered.get(message["id"]))
             self.pipe.send("noted", call=message["call"], phase=message["phase"])
         return None
 
     def _sync(self, state: State, adopt: Mapping[str, str]) -> None:
         wanted = {action.name: action for action in state.actions}
         if stale := [name for name in self.issued if name not in wanted]:
+            tickets = [self.issued[name].ticket for name in stale]
             self._cancel(stale)
-            if state.run.ledger.stopped:
-                # The agents could still write until this moment, and none of that is the user's.
-                with self.session.journal.transaction():
-                    self.session.observe()
+            # Their calls could still write until this moment, and none of that is the user's.
+            with self.session.journal.transaction():
+                self.session.observe()
+            for ticket in tickets:
+                self.calls.forget(ticket)
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)
@@ -148,13 +160,19 @@ class ModDriver:
             # Esc pauses the run too, so Stop is the first to give way. Any other option can be typed.
             labels = [label for key, label in gate.options.items() if key != STOP or len(gate.options) <= MOST_OPTIONS]
             self.pipe.send("ask", id=name, question=gate.question, options=labels[:MOST_OPTIONS])
-        self.issued[name] = action
+        self.issued[name] = self.ordered[name] = action
 
     def _log(self, check: Check) -> Path:
         return host.temp_folder() / f"{os.getpid()}-{zlib.crc32(check.name.encode()):08x}.log"
 
     def _read_rules(self, paths: Sequence[str]) -> Mapping[str, str]:
-        return dict(zip(paths, self.pipe.call("readable", paths=paths).get("decisions", ()), strict=False))
+        """What is denied is recorded, so that the receipt leaves it out too."""
+        decisions = dict(zip(paths, self.pipe.call("readable", paths=paths).get("decisions", ()), strict=False))
+        denied = {os.path.relpath(path, self.session.root) for path, it in decisions.items() if it == "deny"}
+        with self.session.journal.transaction():
+            if new := denied - self.session.ledger.denied:
+                self.session.journal.append("denied", "", sorted(path for path in new if not path.startswith("../")))
+        return decisions
 
     def _accept(self, message: Message) -> State:
         action = self.issued.pop(message["id"], None)
@@ -178,6 +196,8 @@ class ModDriver:
                 raise
             self.pipe.send("show", text=inline(error))
             return self.session.advance()
+        finally:
+            self.calls.forget(action.ticket)
 
     def _cancel(self, names: Sequence[str]) -> None:
         for name in names:
