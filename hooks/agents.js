@@ -1,5 +1,6 @@
 // The agents that we launched: whose they are, what they may not do, and what they report.
 import { driving, finish, waitInHook } from './engine.js'
+import { denies } from './guard.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -76,9 +77,7 @@ export function registerAgents(on) {
     // An orphan has no guards, and no order to its name, until it is adopted.
     const adopted = agents.get(id)?.adopted
     if (adopted) await waitInHook($, adopted, next.signal)
-    for (const { tools, field, pattern, reason } of agents.get(id)?.order.guards ?? []) {
-      if (tools.includes(e.tool) && new RegExp(pattern).test(String(input[field]))) return { deny: reason }
-    }
+    for (const guard of agents.get(id)?.order.guards ?? []) if (denies(guard, input)) return { deny: guard.reason }
     return next(e)
   }).catch(($, e, next) => (next.called || !agents.has(e.agentId ?? '') ? next(e) : { deny: "sadd's guard failed." }))
 
@@ -100,6 +99,7 @@ export function registerAgents(on) {
   on('turn.step', async function* ($, e, next) {
     const step = yield* next(e)
     hear(e.agentId, step.answer, step.stopReason)
+    if (step.usage) Object.assign(agents.get(e.agentId ?? '')?.heard ?? {}, { model: step.usage.model })
     return step
   })
   on('turn.complete', async ($, e, next) => {
@@ -109,7 +109,9 @@ export function registerAgents(on) {
     // An agent that leaves a background shell is not waited for: the shell may never end, and under `claude -p` the
     // host does not wake the agent when it does.
     if (agent) {
-      const result = { ...agent.heard, agentId, reason, ms, answer, usage: info?.usage, cost: info?.cost?.usd }
+      const limits = reason === 'error' ? (await $.session.usage()).rateLimits : undefined
+      const more = { usage: info?.usage, cost: info?.cost?.usd, limits, refusal: e.reason === 'refusal' && e.refusal }
+      const result = { ...agent.heard, agentId, reason, ms, answer, ...more }
       if (!agent.order.id) agent.result ??= result
       else if (agent.engine.underWay.has(agent.order.id)) finish(agent.order, agent.engine, result)
     }

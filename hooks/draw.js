@@ -1,7 +1,8 @@
 // What sadd puts on the screen: the step list above the prompt, and Markdown in the transcript.
 
 /** @typedef {ReturnType<import('claude-code').EngineInterface['ui']['resolve']>} Elements */
-/** @typedef {{ title: string, facts: string, rows: { state: string, label: string, detail: string }[] }} Board */
+/** @typedef {{ title: string, facts: string, rows: { state: string, label: string, detail: string }[],
+ *   now: string[] }} Board */
 
 /** @type {Record<string, [string, string]>} */
 const MARKS = {
@@ -21,7 +22,7 @@ export function drawBoard({ Box, Text }, board) {
     const name = Text({ bold: state === 'active', dimColor: state === 'todo', children: label })
     return [Text({ color, children: ` ${mark} ` }), name, aside(detail)]
   })
-  const lines = [title, ...rows].map(children => Text({ wrap: 'truncate', children }))
+  const lines = [title, ...rows, ...board.now.map(it => [aside(` ↳ ${it}`)])].map(children => Text({ wrap: 'truncate', children }))
   return Box({ flexDirection: 'column', marginTop: 1, children: lines })
 }
 

@@ -6,6 +6,7 @@ import { check, registerChecks } from './checks.js'
 import { drawBoard, drawMarkdown } from './draw.js'
 import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
 import { launch, registerLaunching } from './launching.js'
+import { equip, whatIsInstalled } from './tools.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -31,10 +32,9 @@ async function serve($, command, args) {
   try {
     const running = command === 'resume' ? await offerOrphans($, engine) : {}
     const { token } = await $.process.open({ argv: ['sh', `${$.plugin.root}/helpers/launch`, 'serve'] })
-    const installed = (await $.session.usage({ breakdown: 'summary' })).context.breakdown?.agents ?? []
+    const installed = await whatIsInstalled($)
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
-    const agents = installed.map(it => it.agentType)
-    engine.outbox.unshift({ command, args, isInteractive, conversation, running, agents, session: await $.session.id() })
+    engine.outbox.unshift({ command, args, isInteractive, conversation, running, ...installed, session: await $.session.id() })
     void sendAll($, token, engine)
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {
@@ -71,6 +71,8 @@ function setBoard($, shown) {
 async function obey($, order, engine) {
   if (order.op === 'exit') {
     engine.code = order.code
+  } else if (order.op === 'notify') {
+    void $.ui.notify(order.text, { title: 'sadd' }).catch(() => {})
   } else if (order.op === 'noted') {
     noted(engine, order)
   } else if (order.op === 'progress') {
@@ -94,6 +96,7 @@ async function obey($, order, engine) {
 async function carryOut($, order, engine) {
   if (order.op === 'agent') return launch($, order, engine)
   if (order.op === 'check') return check($, order, engine)
+  if (order.op === 'equip') return equip($, order, engine)
   if (order.op === 'ask') return { answer: await $.ui.ask(order.question, { options: order.options, header: 'sadd' }) }
   if (order.op === 'cancel') {
     await Promise.all([...order.ids].map(id => engine.underWay.get(id)?.()))

@@ -179,8 +179,9 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(content, int):
             self._refuse(content)
             return
-        # A part marked "cut" ends at the output limit.
+        # A part marked "cut" ends at the output limit, and one marked "declined" in a refusal.
         stop = "max_tokens" if any(part.pop("cut", False) for part in content) else "end_turn"
+        stop = "refusal" if any(part.pop("declined", False) for part in content) else stop
         message = {
             "id": f"msg_{next(_IDS):08}",
             "type": "message",

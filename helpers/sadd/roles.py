@@ -8,6 +8,8 @@ from sadd.replies.shapes import Shape
 S = TypeVar("S", bound=Shape)
 Model = Literal["haiku", "sonnet", "opus", "fable"]
 
+LOWER: dict[Model, Model] = {"fable": "opus", "opus": "sonnet", "sonnet": "haiku"}
+
 SEARCH = ("Read", "Grep", "Glob")
 SHELL = ("Read", "Bash")
 EDIT = ("Read", "Bash", "Edit", "Write")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sadd.patterns import pattern
 
 _ESCAPES = pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_MARKUP = pattern(r"(`[^`|]+`)|[\\`*\[\]<>|]|(?<!\w)_|_(?!\w)")
+_MARKUP = pattern(r"(`[^`]+`)|[\\`*\[\]<>|]|(?<!\w)_|_(?!\w)")
 
 
 def _longest_ticks(text: str) -> int:
@@ -38,7 +38,7 @@ def line(value: object, most: int = 2000) -> str:
 
 def inline(value: object, most: int = 2000) -> str:
     """One line that is safe in a table cell or a bullet: code spans stay, and all other markup is escaped."""
-    return _MARKUP.sub(lambda match: match[1] or "\\" + match[0], line(value, most))
+    return _MARKUP.sub(lambda match: match[1].replace("|", "\\|") if match[1] else "\\" + match[0], line(value, most))
 
 
 def plural(number: int, noun: str, many: str = "") -> str:
@@ -48,6 +48,10 @@ def plural(number: int, noun: str, many: str = "") -> str:
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+
+
+def clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), 60))
 
 
 def size(count: int) -> str:

@@ -20,14 +20,19 @@ budget:
 interrupted:
   context: |
     {% set causes = {"error": "an API error", "limit": "a rate or spending limit", "login": "a login problem",
-       "killed": "being stopped", "denied": "your permission rules or a refusal by Claude Code", "missing": "its agent not being installed"} %}
-    **{{ offer.label | inline }}** ({{ offer.agent | code }}) gave no report, because of {{ causes[reply.failure] }}. No retry was used.
+       "killed": "being stopped", "denied": "your permission rules or a refusal by Claude Code", "missing": "its agent not being installed",
+       "no model": "your account having no access to " ~ model, "refused": "the model declining the request"} %}
+    **{{ offer.label | inline }}** ({{ offer.agent | code }}) gave no report, because of {{ causes[reply.failure] }}. No retry was used.{{ " The limit resets at " ~ resets ~ "." if resets }}
     {% if reply.text %}
 
     {{ reply.text[:600] | fence }}
     {% endif %}
   question: Launch it again?
-  options: {retry: Retry, stop: Stop}
+  options:
+    lower: "Use {{ lower }} in place of {{ model }}"
+    wait: "Carry on by itself {{ 'at ' ~ resets if resets else 'in a while' }}"
+    retry: Retry
+    stop: Stop
   agree: retry
   decline: stop
   resume: retry

@@ -12,14 +12,19 @@ budget:
 interrupted:
   context: |
     {% set causes = {"error": "API エラー", "limit": "レート制限または利用上限", "login": "ログインの問題",
-       "killed": "中断", "denied": "権限ルールによる拒否", "missing": "エージェントの未インストール"} %}
-    **{{ offer.label | inline }}**（{{ offer.agent | code }}）は{{ causes[reply.failure] }}のため報告を返しませんでした。リトライ回数は消費していません。
+       "killed": "中断", "denied": "権限ルールによる拒否", "missing": "エージェントの未インストール",
+       "no model": model ~ " を利用できないアカウント", "refused": "モデルによる応答拒否"} %}
+    **{{ offer.label | inline }}**（{{ offer.agent | code }}）は{{ causes[reply.failure] }}のため報告を返しませんでした。リトライ回数は消費していません。{{ "上限は " ~ resets ~ " にリセットされます。" if resets }}
     {% if reply.text %}
 
     {{ reply.text[:600] | fence }}
     {% endif %}
   question: もう一度起動しますか？
-  options: {retry: 再試行する, stop: 停止する}
+  options:
+    lower: "{{ model }} の代わりに {{ lower }} を使う"
+    wait: "{{ resets ~ ' に' if resets else 'しばらく待ってから' }}自動で再開する"
+    retry: 再試行する
+    stop: 停止する
 
 invalid:
   context: |

@@ -16,8 +16,9 @@ skills:
     model_may_call: false
 commands:
   status: {description: Show where the run stands., usage: ""}
-  resume: {description: Continue the run., usage: "[answer or note] [--budget USD]"}
+  resume: {description: Continue the run., usage: "[answer or note] [--budget USD] [--model M]"}
   stop: {description: Stop the run. All work stays., usage: ""}
   undo: {description: Take the run's changes back., usage: "[--step N] [--redo]"}
   report: {description: Show the run's receipt., usage: "[--html]"}
+  runs: {description: List past runs., usage: ""}
   doctor: {description: Check the set-up., usage: ""}

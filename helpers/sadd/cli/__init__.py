@@ -15,7 +15,7 @@ from sadd.text import printable
 # Each command's module is imported only when it runs.
 _COMMANDS = {
     "run": ("run", "resume"),
-    "status": ("status", "stop", "undo", "report", "prune"),
+    "status": ("status", "stop", "undo", "report", "runs", "prune"),
     "versions": ("versions",),
     "protocol": ("start", "next", "submit"),
     "paths": ("paths", "sanitize-cwd"),

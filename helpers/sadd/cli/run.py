@@ -4,6 +4,7 @@ import os
 import shlex
 import signal
 import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeVar
 
@@ -14,6 +15,7 @@ from sadd.cli.console import Console, json_option, pass_console, print_json, rea
 from sadd.cli.watch import Watch
 from sadd.drivers import headless
 from sadd.engine.gates import Gate
+from sadd.engine.requests import Ask
 from sadd.errors import SaddError
 from sadd.runs import lifecycle, view
 from sadd.runs.session import EXIT_CODES, Session, State
@@ -43,15 +45,19 @@ def host_options(
 
 
 INTERRUPTED = 130
+wait_option = click.option("--wait", is_flag=True, help="At a usage limit, carry on once it resets, without asking.")
 
 
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("workflow")
 @click.argument("words", nargs=-1, type=click.UNPROCESSED, metavar="TASK [WORKFLOW FLAGS]")
+@wait_option
 @permission_options
 @json_option
 @pass_console
-def run(console: Console, /, workflow: str, words: tuple[str, ...], as_json: bool, **permissions: Any) -> None:
+def run(
+    console: Console, /, workflow: str, words: tuple[str, ...], wait: bool, as_json: bool, **permissions: Any
+) -> None:
     """Run a workflow to its end, through your own `claude -p`.
 
     A TASK of - is read from standard input. Exits 0 if the run passed, 1 if it failed, 2 for a usage or set-up
@@ -71,7 +77,7 @@ def run(console: Console, /, workflow: str, words: tuple[str, ...], as_json: boo
     )
     conversation = lifecycle.Conversation(is_in_plan_mode=permissions["permission_mode"] == "plan")
     session = lifecycle.start(workflow, task, given=given, conversation=conversation)
-    _drive(console, session, host_options(**permissions), as_json, shown=0)
+    _drive(console, session, host_options(**permissions), as_json, shown=0, wait=wait)
 
 
 @click.command()
@@ -79,6 +85,8 @@ def run(console: Console, /, workflow: str, words: tuple[str, ...], as_json: boo
 @click.option("--answer", callback=text_argument, help="The answer to the open question: an option, or your own words.")
 @click.option("--note", default="", callback=text_argument, help="Something for every agent from now on to know.")
 @click.option("--budget", metavar="USD", help="A new budget, or none.")
+@click.option("--model", metavar="MODEL", help="One model for every role from now on.")
+@wait_option
 @permission_options
 @run_option
 @json_option
@@ -90,6 +98,8 @@ def resume(
     answer: str | None,
     note: str,
     budget: str | None,
+    model: str | None,
+    wait: bool,
     run_id: str | None,
     as_json: bool,
     **permissions: Any,
@@ -107,19 +117,23 @@ def resume(
     """
     session = Session.open(run_id)
     shown = len(session.read().journal.entries)
-    state = lifecycle.resume(session, text, answer=answer, note=note, budget=budget)
+    if wait and answer is None and not text and _is_at_a_limit(session.peek()):
+        answer = "wait"
+    state = lifecycle.resume(session, text, answer=answer, note=note, budget=budget, model=model)
     if as_json:
         print_json({**view.view(state), "notices": view.notices(state.run, shown)})
     elif session.is_driven:
-        console.show(f"Run {state.run.id} goes on in the conversation that began it.")
+        console.show(f"Run {state.run.id} goes on in the conversation that is driving it.")
     elif state.status == "running" and not headless.find_claude():
         reopened = f"Run {state.run.id} is open again. `claude` is not on PATH, so continue it with /sadd:resume."
         console.show("\n".join([*view.notices(state.run, shown), reopened]))
     else:
-        _drive(console, session, host_options(**permissions), as_json, shown)
+        _drive(console, session, host_options(**permissions), as_json, shown, wait=wait)
 
 
-def _drive(console: Console, session: Session, options: list[str], as_json: bool, shown: int) -> NoReturn:
+def _drive(
+    console: Console, session: Session, options: list[str], as_json: bool, shown: int, *, wait: bool
+) -> NoReturn:
     for name in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(name, signal.default_int_handler)
     watch = Watch(console, shown)
@@ -128,7 +142,11 @@ def _drive(console: Console, session: Session, options: list[str], as_json: bool
         while True:
             with watch:
                 watch.update(state)
+                state = _sit_out_limit(console, session, state)
                 state = headless.drive(session, options, watch.update) if state.status == "running" else state
+            if wait and state.status == "waiting" and _is_at_a_limit(state):
+                state = session.submit(state.questions[0].name, lambda _: "wait")
+                continue
             answered = _answer(console, session, state) if state.status == "waiting" else None
             if answered is None:
                 break
@@ -146,6 +164,22 @@ def _drive(console: Console, session: Session, options: list[str], as_json: bool
     else:
         console.show(state.summary or "")
     sys.exit(EXIT_CODES[state.status])
+
+
+def _is_at_a_limit(state: State) -> bool:
+    question = next((request for request in state.requests if isinstance(request, Ask)), None)
+    return bool(question and "wait" in Gate(state.run, question).options)
+
+
+def _sit_out_limit(console: Console, session: Session, state: State) -> State:
+    """No host is kept running meanwhile."""
+    if state.held_until > time.time():
+        until = time.strftime("%Y-%m-%d %H:%M", time.localtime(state.held_until))
+        console.show(f"Waiting for the usage limit to reset, until {until}.\n", aside=True)
+    while state.held_until > time.time():
+        time.sleep(headless.POLL_SECONDS)
+        state = session.peek() if session.journal.has_news() else state
+    return state
 
 
 def _answer(console: Console, session: Session, state: State) -> State | None:

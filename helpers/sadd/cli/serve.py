@@ -13,11 +13,12 @@ from sadd import workflows
 from sadd.cli.console import Console
 from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
+from sadd.drivers.tools import Installed, agents_with_tools
 from sadd.errors import SaddError
 from sadd.runs import lifecycle
 from sadd.text import inline, printable
 
-_QUICK = ("status", "stop", "undo", "report", "doctor")
+_QUICK = ("status", "stop", "undo", "report", "runs", "doctor")
 
 
 class Hello(Struct, rename={"interactive": "isInteractive"}):
@@ -29,6 +30,7 @@ class Hello(Struct, rename={"interactive": "isInteractive"}):
     agents: list[str]
     # The label and id of each of our agents that is still running, after the mod was reloaded.
     running: dict[str, str]
+    installed: Installed = Installed()
     session: str = ""
     # The permission mode.
     mode: str = ""
@@ -94,6 +96,8 @@ def _drive(pipe: Pipe, hello: Hello) -> int:
     else:
         session, shown = lifecycle.resume_as_typed(hello.args, adopting=bool(hello.running))
     lifecycle.offer_specialists(session, hello.agents)
+    if equipped := agents_with_tools(hello.installed, session.ledger.start.task):
+        pipe.call("equip", agents=equipped)
     return ModDriver(pipe, session, hello.interactive, shown).drive(hello.running)
 
 

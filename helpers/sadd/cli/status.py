@@ -133,6 +133,21 @@ def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> N
 
 
 @click.command()
+@json_option
+@pass_console
+def runs(console: Console, as_json: bool) -> None:
+    """List this working tree's runs, the latest first, with their outcome and cost.
+
+    \b
+    Example:
+      sadd runs --json | jq '[.runs[].cost_usd] | add'
+    """
+    root = migrations.open_project()
+    listed = [run_index.overview(root, run) for run in reversed(run_index.run_ids(root))]
+    console.tell(as_json, {"runs": listed}, templates.render("terminal/runs.md", runs=listed))
+
+
+@click.command()
 @click.option("--keep", type=click.IntRange(0), default=10, show_default=True, help="How many of the latest to keep.")
 @click.option("--dry-run", is_flag=True, help="Only list what would go.")
 @json_option

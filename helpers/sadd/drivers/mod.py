@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import time
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from filelock import Timeout
 
 from sadd import host, templates
 from sadd.drivers import outcomes
+from sadd.drivers.board import Board
 from sadd.drivers.calls import Calls
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.engine import briefs
@@ -23,7 +25,7 @@ from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
 from sadd.runs import activity, view
 from sadd.runs.session import EXIT_CODES, Session, State
-from sadd.text import dollars, inline, line
+from sadd.text import inline, line
 
 # How often to look for a stop or an answer from another terminal.
 POLL_SECONDS = 0.2
@@ -50,6 +52,9 @@ class ModDriver:
     # Every agent and check that was ever ordered, since a background shell can wake an agent after its report.
     ordered: dict[str, Action] = field(default_factory=dict)
 
+    board: Board = field(default_factory=Board)
+    drawn: dict[str, object] = field(default_factory=dict)
+
     def __post_init__(self) -> None:
         self.calls = Calls(self.session)
 
@@ -58,7 +63,7 @@ class ModDriver:
         try:
             self.session.driver.acquire(timeout=1)
         except Timeout:
-            self.pipe.send("show", text=f"Run {self.session.id} is under way in the conversation that began it.")
+            self.pipe.send("show", text=f"Run {self.session.id} is under way already.")
             return 0
         try:
             # What a driver that crashed has left there is no longer true.
@@ -81,10 +86,14 @@ class ModDriver:
                 self.dismissed.clear()
             self._sync(state, adopt)
             adopt = {}
-            if not self.issued:
+            is_held = any(self._is_held(action) for action in state.actions)
+            if not self.issued and not is_held and not self._has_unissued(state):
                 break
             while not (message := self._receive()) and not self.session.journal.has_news():
-                continue
+                if self.interactive:
+                    self._draw(state)
+                if self._has_unissued(state):
+                    break
             state = self._accept(message) if message else self.session.advance()
         if state.status == "waiting":
             gate = Gate(state.run, state.questions[0])
@@ -92,11 +101,27 @@ class ModDriver:
             self.pipe.send("show", text=text)
         return EXIT_CODES[state.status]
 
+    def _is_held(self, action: Action) -> bool:
+        return isinstance(action, Launch) and action.not_before > time.time()
+
+    def _has_unissued(self, state: State) -> bool:
+        """Whether a launch that waited for a usage limit is now due."""
+        launches = (it for it in state.actions if isinstance(it, Launch) and it.not_before)
+        return any(it.name not in self.issued and not self._is_held(it) for it in launches)
+
+    def _draw(self, state: State) -> None:
+        if (drawn := self.board.drawn(state)) != self.drawn:
+            self.drawn = drawn
+            self.pipe.send("progress", **drawn)
+
     def _receive(self) -> Message | None:
         """The next result. A tool call that the mod tells of waits for its `noted`."""
         message = self.pipe.receive(POLL_SECONDS)
         if not message or "op" not in message:
             return message
+        if message.get("phase") != "end":
+            call = f"{message.get('tool')} {message.get('path') or message.get('command') or ''}"
+            self.board.hear(message["id"], message.get("text") or call)
         if message["op"] == "tool":
             self.calls.hear(message, self.ordered.get(message["id"]))
             self.pipe.send("noted", call=message["call"], phase=message["phase"])
@@ -115,13 +140,15 @@ class ModDriver:
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)
-        self.pipe.send("progress", **board(state))
+        self._draw(state)
         if not state.active and not self.concluded:
             self.concluded = True
             note = templates.render("notices/recap.md", state=state, run=state.run)
             self.pipe.send("show", text=state.summary, note=note)
+            if state.run.ledger.end:
+                self._notify(state, state.status + ", unverified" * bool(state.run.ledger.end.unverified))
         for name, action in wanted.items():
-            if name not in self.issued and name not in self.dismissed:
+            if name not in self.issued and name not in self.dismissed and not self._is_held(action):
                 self._issue(state, action, adopt)
 
     def _issue(self, state: State, action: Action, adopt: Mapping[str, str]) -> None:
@@ -159,8 +186,14 @@ class ModDriver:
                 self.pipe.send("show", text=gate.context)
             # Esc pauses the run too, so Stop is the first to give way. Any other option can be typed.
             labels = [label for key, label in gate.options.items() if key != STOP or len(gate.options) <= MOST_OPTIONS]
+            self._notify(state, gate.question)
             self.pipe.send("ask", id=name, question=gate.question, options=labels[:MOST_OPTIONS])
         self.issued[name] = self.ordered[name] = action
+        self.board.begin(action)
+
+    def _notify(self, state: State, news: str) -> None:
+        if self.interactive:
+            self.pipe.send("notify", text=f"{line(state.run.task, 50)}: {line(news, 150)}")
 
     def _log(self, check: Check) -> Path:
         return host.temp_folder() / f"{os.getpid()}-{zlib.crc32(check.name.encode()):08x}.log"
@@ -206,22 +239,3 @@ class ModDriver:
         if names:
             with suppress(HostGoneError):
                 self.pipe.call("cancel", ids=names)
-
-
-MOST_ROWS = 8
-
-
-def board(state: State) -> dict[str, object]:
-    """A long list scrolls, so that the step under way stays in sight. No rows means nothing to draw."""
-    rows, ledger = view.progress(state) if state.active else [], state.run.ledger
-    active = next((number for number, row in enumerate(rows) if row.state in ("active", "failed")), len(rows))
-    first = max(0, min(active - 2, len(rows) - MOST_ROWS))
-    facts = []
-    if len(rows) > 1:
-        facts.append(f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}")
-    if ledger.spent:
-        facts.append(dollars(ledger.spent) + (f" of {dollars(ledger.budget)}" if ledger.budget else ""))
-    facts += [f"running {line(action.command, 40)}" for action in state.actions if isinstance(action, Check)]
-    facts.append("waiting for you" if state.status == "waiting" else "/sadd:stop to pause")
-    title = f"/{state.run.start.workflow} {line(state.run.task, 50)}"
-    return {"title": title, "facts": " · ".join(facts), "rows": rows[first : first + MOST_ROWS]}

@@ -1,16 +1,28 @@
 """Reading what the host says became of an agent or a Bash call."""
 
 import re
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import get_args
+from zoneinfo import ZoneInfo, available_timezones
 
 from sadd.drivers.pipe import Message
 from sadd.engine.records import Failure, Reply, Usage
 from sadd.replies.shapes import AFTERTHOUGHT
+from sadd.roles import Model
 from sadd.rules.standing import CheckResult
 
 EXITED = "The check exited with"
-_LIMITS = ("rate_limit", "billing_error")
-_LOGINS = ("authentication_failed", "oauth_org_not_allowed", "account_on_hold", "cloud_credential_error")
+_FAILURES: dict[str, Failure] = {
+    "rate_limit": "limit",
+    "billing_error": "limit",
+    "model_not_found": "no model",
+    "authentication_failed": "login",
+    "oauth_org_not_allowed": "login",
+    "account_on_hold": "login",
+    "verification_required": "login",
+    "cloud_credential_error": "login",
+}
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -32,9 +44,12 @@ def reply(message: Message, before: Usage | None) -> Reply:
         failure = ""
     elif message["reason"] == "aborted":
         failure = "killed"
+    elif message["reason"] == "refusal":
+        failure, error = "refused", (message.get("refusal") or {}).get("explanation") or ""
     else:
-        failure = "limit" if error in _LIMITS else "login" if error in _LOGINS else "error"
+        failure = _FAILURES.get(error, "error")
     text = message.get("detail") or error if failure else _whole_report(message)
+    model = message.get("model", "")
     return Reply(
         text,
         failure=failure,
@@ -42,7 +57,24 @@ def reply(message: Message, before: Usage | None) -> Reply:
         unreviewed=message.get("review") == "unavailable",
         usage=usage,
         continued=before is not None,
+        model=next((name for name in get_args(Model) if name in model), model),
+        resets_at=_resets_at(message) if failure == "limit" else None,
     )
+
+
+def _resets_at(message: Message) -> float | None:
+    """Only a subscription has these figures. Its error also names the time, as in "resets 3pm (Asia/Tokyo)"."""
+    spent = [it["resetsAt"] for it in message.get("limits") or () if it["percentUsed"] >= 100 and it.get("resetsAt")]
+    if spent:
+        return max(datetime.fromisoformat(time).timestamp() for time in spent)
+    said = re.search(r"resets (\d\d?)(?::([0-5]\d))?([ap])m(?: \(([\w/+-]+)\))?", message.get("detail") or "")
+    if not said or (said[4] and said[4] not in available_timezones()):
+        return None
+    now = datetime.now(ZoneInfo(said[4]) if said[4] else None)
+    then = now.replace(
+        hour=int(said[1]) % 12 + 12 * (said[3] == "p"), minute=int(said[2] or 0), second=0, microsecond=0
+    )
+    return (then + timedelta(days=then < now - timedelta(minutes=30))).timestamp()
 
 
 def _failed_launch(message: Message) -> Reply:

@@ -22,6 +22,7 @@ from sadd.engine.records import (
     Weakened,
 )
 from sadd.errors import SaddError
+from sadd.roles import LOWER, Model
 
 
 def offer_name(launch: str) -> str:
@@ -38,6 +39,10 @@ class Call:
     @property
     def launched(self) -> bool:
         return not self.reply.continued and self.reply.failure not in ("denied", "missing")
+
+    @property
+    def model(self) -> str:
+        return self.reply.model or self.offer.model
 
     @property
     def group(self) -> str:
@@ -79,6 +84,10 @@ class Ledger:
         return last is not None and last.action == "stop"
 
     @property
+    def status(self) -> str:
+        return self.end.status if self.end else "stopped" if self.stopped else "unfinished"
+
+    @property
     def last_resume(self) -> int:
         """The number of its journal entry, or 0."""
         controls = self._journal.with_entries("control", Control)
@@ -111,6 +120,11 @@ class Ledger:
         """The files that the host has said may not be read."""
         return {path for paths in self._journal.values("denied", list[str]) for path in paths}
 
+    @property
+    def overwritten(self) -> list[str]:
+        """The files in which a role has changed lines that the user wrote during its turn."""
+        return sorted({path for paths in self._journal.values("overwritten", list[str]) for path in paths})
+
     def voided(self, subject: str) -> list[tuple[str, str]]:
         """The findings of the verdicts on it that have gone stale since the last one that held."""
         given = (it for it in reversed(self.judgements) if it.subject == subject)
@@ -120,6 +134,14 @@ class Ledger:
     def budget(self) -> float | None:
         raised = self._last_of("budget")
         return raised.budget if raised else self.start.settings.budget_usd
+
+    def usable(self, wanted: Model) -> Model:
+        """The model that the user has put in its place during the run, if any."""
+        model = next((control.model for control in reversed(self.controls) if control.model), wanted)
+        lacking = self._journal.values("lacking model", str)
+        while model in lacking and model in LOWER:
+            model = LOWER[model]
+        return model
 
     @property
     def spent(self) -> float:

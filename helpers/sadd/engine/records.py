@@ -6,13 +6,14 @@ from msgspec import Raw, Struct
 
 from sadd.config import Settings
 from sadd.git import GitState
+from sadd.roles import Model
 from sadd.rules.standing import CheckResult, Standing
 from sadd.snapshots.changes import Change
 from sadd.snapshots.completion import Completion
 from sadd.snapshots.store import MAIN_TREE
 
 Ending = Literal["passed", "failed", "stopped", "planned"]
-Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing"]
+Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing", "no model", "refused"]
 # The author of a change, where it is not the ticket of a role or a check.
 USER = "user"
 
@@ -67,8 +68,8 @@ class Moment(Struct, omit_defaults=True):
     credits: list[Credit] = []
     # The tickets that could have made the uncertain changes. Format 1 has None.
     suspects: list[str] | None = None
-    # Whether they may have been dead for most of the time, so that no report of theirs settles anything.
-    crashed: bool = False
+    # The uncertain changes that no report's claim can settle.
+    unclaimable: list[str] = []
     # The check that was running.
     command: str = ""
     # Whether a role could have moved HEAD, the index or the stash.
@@ -120,6 +121,10 @@ class Reply(Struct, omit_defaults=True):
     usage: Usage = Usage()
     # The same agent answered a repair message, so nothing was launched.
     continued: bool = False
+    # The model that really answered, where the driver knows it.
+    model: str = ""
+    # When the usage limit that stopped it resets.
+    resets_at: float | None = None
 
 
 class Answer(Struct, omit_defaults=True):
@@ -136,6 +141,8 @@ class Control(Struct, omit_defaults=True):
     action: Literal["stop", "resume", "budget", "undo", "restore", "reversed", "redo"]
     note: str = ""
     budget: float | None = None
+    # For a resume, the model for every role from now on.
+    model: Model | None = None
     snapshot: str = ""
     changes: list[Change] = []
     # The tick boxes in the workflow's notes that an undo opened again.

@@ -51,6 +51,8 @@ class Launch(Ticketed):
     # What is wrong with a well-formed reply, given what was asked.
     validate: Callable[[Any], Iterable[str]]
     rejected: Reply | None = None
+    # The time before which it is not to start, since a usage limit has yet to reset.
+    not_before: float = 0
     kind: ClassVar = "reply"
     result: ClassVar = Reply
 

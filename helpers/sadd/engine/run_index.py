@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec import Struct
+
 from sadd import files, project
 from sadd.engine import journal
 from sadd.engine.journal import Journal
@@ -51,6 +53,28 @@ def ledger_of(root: Path, run: str) -> Ledger:
     past = Journal(folder_of(root, run))
     past.refresh()
     return Ledger(past)
+
+
+class Overview(Struct):
+    run: str
+    status: str
+    workflow: str = ""
+    task: str = ""
+    unverified: list[str] = []
+    undone: bool = False
+    agents: int = 0
+    cost_usd: float = 0
+    seconds: float = 0
+
+
+def overview(root: Path, run: str) -> Overview:
+    try:
+        ledger = ledger_of(root, run)
+        start, unverified = ledger.start, ledger.end.unverified if ledger.end else []
+        figures = ledger.launches.total(), round(ledger.spent, 6), round(ledger.seconds, 1)
+        return Overview(run, ledger.status, start.workflow, start.task, unverified, bool(ledger.undone), *figures)
+    except SaddError:
+        return Overview(run, "damaged")
 
 
 def earlier_runs(root: Path, now: str, most: int = 5) -> Iterator[tuple[str, list[Change]]]:

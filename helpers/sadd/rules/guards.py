@@ -3,9 +3,18 @@
 This is no shell parser: what slips past is caught afterwards, by comparing HEAD, the index and the stash.
 """
 
+import re
+
 from msgspec import Struct
 
-_COMMAND = r"(?:^|[;&|({\n]|\b(?:then|do|else)\s)\s*(?:(?:\w+=\S*|sudo|command|env|exec|time|xargs)\s+)*"
+_SHELL = r"\b(?:ba|da|z)?sh\s+"
+# Quotes, here-documents and comments. What the first group holds is run all the same.
+_TEXT = (
+    rf"""((?:{_SHELL}-\w*c|\beval)\s+(?:'[^']*'|"(?:[^"\\]|\\.)*")|{_SHELL}<<|<<<|\\.|"[^"]*(?:\$\(|`)[^"]*")"""
+    r"""|(<<-?\s*['"\\]?(\w+)['"]?[^\n]*)[\s\S]*?\n\s*\3(?=\n|$)"""
+    r"""|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|(?<![^\s;])#[^\n]*"""
+)
+_COMMAND = rf"""(?:^|[;&|({{`\n]|\b(?:then|do|else)\s|(?:{_SHELL}-\w*c|\beval)\s+["'])\s*(?:(?:\w+=\S*|sudo|command|env|exec|time|xargs)\s+)*"""
 _ARGUMENT = r"""(?:"[^"]*"|'[^']*'|\S+)"""
 _GIT = rf"{_COMMAND}(?:\S*/)?git(?:\s+(?:-[Cc]\s+{_ARGUMENT}|--?[\w-]+(?:={_ARGUMENT})?))*\s+"
 _MOVES_STATE = (
@@ -27,6 +36,12 @@ class Guard(Struct):
     field: str
     pattern: str
     reason: str
+    # Whatever this matches is only text, so its spaces and operators are taken out first.
+    text: str = _TEXT
+
+    def denies_command(self, command: str) -> bool:
+        plain = re.sub(self.text, lambda it: it[1] or it[2] or re.sub(r"[\s;&|({`>]", "_", it[0]), command)
+        return "Bash" in self.tools and bool(re.search(self.pattern, plain))
 
 
 def guards(*, git_allowed: bool) -> list[Guard]:
@@ -42,5 +57,6 @@ def guards(*, git_allowed: bool) -> list[Guard]:
         Guard(["Bash"], "command", _COMMAND + _STEERS_RUN, "A role cannot steer the run that grades it."),
         Guard(["Bash"], "command", rf"(?:>|{_COMMAND}(?:rm|mv|tee|sed\s+-i)\s[^;&|\n]*?)\s*\S*{_OWN}", _OWN_FILES),
         Guard(["Edit", "Write"], "file_path", rf"(?:^|/){_OWN}/", _OWN_FILES),
+        Guard(["Skill"], "skill", r"^/?(?:sadd:|(?:do-in-steps|pir2)$)", "A role cannot steer the run that grades it."),
         Guard(["Agent"], "tool", "", "A role launches no agents. Do the work, or report the obstacle."),
     ]

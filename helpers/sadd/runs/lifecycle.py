@@ -115,10 +115,10 @@ def _refuse_if_busy(root: Path, but: str = "") -> None:
     if session.read().ledger.active:
         requests = session.under_way()
         status = "waiting" if requests and all(isinstance(request, Ask) for request in requests) else "running"
-        where = " in another conversation" if session.is_driven else ""
+        how = "Wait for it" if session.is_driven and status == "running" else "Continue it with /sadd:resume"
         raise SaddError(
-            f"Run {current} is {status}{where}, and a working tree takes one run at a time. "
-            "Continue it with /sadd:resume, or end it with /sadd:stop "
+            f"Run {current} is {status}, and a working tree takes one run at a time. "
+            f"{how}, or end it with /sadd:stop "
             "(`sadd resume` and `sadd stop` in a terminal)."
         )
 
@@ -149,6 +149,7 @@ def resume(
     answer: str | None = None,
     note: str = "",
     budget: str | None = None,
+    model: str | None = None,
     adopting: bool = False,
 ) -> State:
     """`said` answers the open question if there is one, and is otherwise a note for every role from now on.
@@ -167,6 +168,7 @@ def resume(
         if run.ledger.end:
             return state
         _refuse_if_busy(session.root, but=run.id)
+        chosen = flags.apply(run.settings, [("model", model)]).model if model else None
         gate = next((Gate(run, ask) for ask in state.requests if isinstance(ask, Ask)), None)
         if answer is not None and gate is None:
             raise SaddError(f"Run {run.id} has no open question. To tell its agents something, use --note.")
@@ -176,7 +178,7 @@ def resume(
 
         if not adopting and not (session.is_driven and state.active):
             _note_what_changed(session, state)
-        session.journal.append("control", "", Control("resume", "\n".join(filter(None, (said, note)))))
+        session.journal.append("control", "", Control("resume", "\n".join(filter(None, (said, note))), model=chosen))
         if gate and decided:
             session.decide(state, gate.ask, decided)
         run_index.make_current(session.root, run.id)
@@ -199,14 +201,14 @@ def _decision(gate: Gate, answer: str | None, said: str) -> tuple[Answer | None,
 
 def resume_as_typed(typed: str, *, adopting: bool = False) -> tuple[Session, int]:
     """For `/sadd:resume`. Also return the last journal entry from before it, so that only news is shown."""
-    said, given = flags.split(typed, ("run", "budget", "answer", "note", "attach"))
+    said, given = flags.split(typed, ("run", "budget", "answer", "note", "model", "attach"))
     options = dict(given)
     session = Session.open(options.get("run"))
     shown = len(session.read().journal.entries)
     # `sadd run` has opened the run itself, and only wants it driven.
     if "attach" not in options:
         answer, note, budget = options.get("answer"), options.get("note", ""), options.get("budget")
-        resume(session, said, answer=answer, note=note, budget=budget, adopting=adopting)
+        resume(session, said, answer=answer, note=note, budget=budget, model=options.get("model"), adopting=adopting)
     return session, shown
 
 

@@ -49,6 +49,8 @@ class Span(Struct):
 class Measured(Struct):
     files: list[dict[str, str]]
     user_edits: list[str]
+    # Those in which a role then changed the user's new lines.
+    overwritten: list[str]
     # Those of the `files` with a change that may be the user's.
     uncertain: list[str]
     # Ignored files that the run changed or may have, and ignored places that changed with no copy kept.
@@ -121,6 +123,7 @@ def build(run: Run) -> Receipt:
     measured = Measured(
         files=[{"path": change.path, "change": change.kind} for change in changes],
         user_edits=sorted({edit.path for edit in whole.user_edits}),
+        overwritten=ledger.overwritten,
         uncertain=whole.uncertain,
         ignored_files=[{"path": change.path, "change": change.kind} for change in whole.ignored],
         unsaved=whole.unsaved,
@@ -139,7 +142,7 @@ def build(run: Run) -> Receipt:
         run=run.id,
         workflow=run.start.workflow,
         task=run.task,
-        status=ledger.end.status if ledger.end else "stopped" if ledger.stopped else "unfinished",
+        status=ledger.status,
         unverified=ledger.end.unverified if ledger.end else [],
         undone=bool(ledger.undone) and not ledger.undone[-1].is_partial,
         partly_undone=bool(ledger.undone) and ledger.undone[-1].is_partial,
@@ -180,7 +183,7 @@ def _grouped(calls: Sequence[Call], key: Callable[[Call], str]) -> list[Spend]:
 def _span(call: Call, began: float) -> Span:
     offer, outcome = call.offer, call.reply.failure or ("invalid" if call.reply.errors else "ok")
     start, seconds = round(max(0, call.began - began), 2), round(call.ended - call.began, 2)
-    return Span(offer.ticket, offer.role, offer.model, offer.label, start, seconds, outcome)
+    return Span(offer.ticket, offer.role, call.model, offer.label, start, seconds, outcome)
 
 
 def as_markdown(receipt: Receipt) -> str:

@@ -26,7 +26,7 @@ from sadd.migrations.revisions import upgrade
 from sadd.replies.parse import parse
 from sadd.replies.shapes import AFTERTHOUGHT, LARGEST_REPLY, InvalidReplyError
 from sadd.rules.standing import CheckResult
-from sadd.runs import activity, receipt
+from sadd.runs import activity, overwrites, receipt
 from sadd.runs.check_output import read_check
 from sadd.snapshots.claims import Claim
 from sadd.text import dollars
@@ -67,6 +67,11 @@ class State:
     @property
     def questions(self) -> list[Ask]:
         return [action for action in self.actions if isinstance(action, Ask)]
+
+    @property
+    def held_until(self) -> float:
+        """The time at which the last launch that waits for a usage limit may start."""
+        return max((action.not_before for action in self.actions if isinstance(action, Launch)), default=0)
 
     @property
     def status(self) -> Status:
@@ -272,6 +277,8 @@ class Session:
         if has_tool(launch, "Edit") and not reply.failure and not reply.errors:
             activity.credit_claims(state.run, launch, msgspec.json.decode(reply.value, type=_Claims).claims)
         self.journal.append(launch.kind, launch.name, reply)
+        if has_tool(launch, "Edit"):
+            overwrites.put_back(state.run, launch)
 
     def decide(self, state: State, ask: Ask, answer: Answer) -> None:
         if answer.choice == STOP:

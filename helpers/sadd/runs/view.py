@@ -48,7 +48,8 @@ def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompt
         found["cwd"] = str(action.cwd)
         prompt = {"prompt": briefs.brief(run, action, rules)} if prompts else {}
         errors = {"errors": action.rejected.errors} if action.rejected else {}
-        return {"kind": "agent", "ticket": action.ticket, **found, **errors, **prompt}
+        later = {"not_before": action.not_before} if action.not_before else {}
+        return {"kind": "agent", "ticket": action.ticket, **found, **errors, **later, **prompt}
     if isinstance(action, Check):
         timeout = run.settings.check_timeout
         return {

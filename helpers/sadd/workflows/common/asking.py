@@ -1,17 +1,21 @@
 """Asking a role for a report, and the user for a decision."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sadd.engine.baseline_copy import BaselineCopy
+from sadd.engine.ledger import offer_name
 from sadd.engine.records import Answer, Offer, Reply
 from sadd.engine.requests import Ask, Converse, Flow, Launch
 from sadd.engine.run import Report, Run
 from sadd.replies.shapes import Shape
-from sadd.roles import Model, Role
+from sadd.roles import LOWER, Model, Role
 
 S = TypeVar("S", bound=Shape)
+# Where a limit does not say when it resets, the wait doubles from the first of these to the second, in seconds.
+_SHORTEST_WAIT, _LONGEST_WAIT = 30, 900
 
 
 class AbortedError(Exception):
@@ -57,7 +61,7 @@ def converse(
 
 
 def model_for(run: Run, role: Role[Any], wanted: Model | None = None) -> Model:
-    return run.settings.model or run.settings.models.get(role.name) or wanted or role.agent.model
+    return run.ledger.usable(run.settings.model or run.settings.models.get(role.name) or wanted or role.agent.model)
 
 
 def agent_for(run: Run, role: Role[Any], specialist: str | None = None) -> str:
@@ -84,6 +88,7 @@ def consult(
     ticket = run.ticket(subject)
     rejected: Reply | None = None
     forgiven: set[str] = set()
+    not_before = 0.0
     while True:
         offer = Offer(ticket, role.name, agent_for(run, role, specialist), model_for(run, role, model), label)
         name = run.name(f"consult {subject}")
@@ -98,6 +103,7 @@ def consult(
             validate=validate,
             rejected=rejected,
             expects=expects,
+            not_before=not_before,
         )
         # Once the ledger `waives_review`, an unreviewed reply is journaled without its warning.
         gate = "unreviewed" if reply.unreviewed else "warning"
@@ -113,6 +119,38 @@ def consult(
         elif trouble in ("invalid", "error") and trouble not in forgiven:
             forgiven.add(trouble)
         else:
-            yield from ask(run, ticket, "interrupted" if reply.failure else "invalid", offer=offer, reply=reply)
+            not_before = yield from _ask_how_to_go_on(run, name, offer, reply)
             forgiven.clear()
     return Report(run.journal, role.reply, name, (yield from run.save(file or f"{ticket}.md", lambda: reply.text)))
+
+
+def _ask_how_to_go_on(run: Run, launch: str, offer: Offer, reply: Reply) -> Flow[float]:
+    """Return the time before which the agent is not to be launched again."""
+    if not reply.failure:
+        yield from ask(run, offer.ticket, "invalid", offer=offer, reply=reply)
+        return 0
+    model = run.journal.read(offer_name(launch), Offer).model
+    lower = next((below for above, below in LOWER.items() if above == model), None)
+    without = ["lower"] * (reply.failure != "no model" or not lower) + ["wait"] * (reply.failure != "limit")
+    resets = time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(reply.resets_at)) if reply.resets_at else ""
+    answer = yield from ask(
+        run,
+        offer.ticket,
+        "interrupted",
+        without=without,
+        offer=offer,
+        reply=reply,
+        model=model,
+        lower=lower,
+        resets=resets,
+    )
+    if answer.choice == "lower" and "lower" not in without:
+        yield from run.record("lacking model", model, lambda: model, str)
+    if answer.choice != "wait":
+        return 0
+    pause = min(_SHORTEST_WAIT * 2 ** (run.count(f"waits of {offer.ticket}") - 1), _LONGEST_WAIT)
+
+    def until() -> float:
+        return reply.resets_at if reply.resets_at and reply.resets_at > time.time() else time.time() + pause
+
+    return (yield from run.fact(f"wait {offer.ticket}", until, float))

@@ -37,9 +37,7 @@ def regressions(job: Job, work: Interval, subject: str, scope: str, issues: Sequ
 def _probe(job: Job, work: Interval, subject: str, scope: str, issue: Issue) -> Flow[Probed]:
     run, copy = job.run, BaselineCopy(job.run, work)
     # The host's guards are for the roles' own calls, and this is a role's command too.
-    refusals = [
-        it.reason for it in guards(git_allowed=False) if "Bash" in it.tools and re.search(it.pattern, issue.probe)
-    ]
+    refusals = [it.reason for it in guards(git_allowed=False) if it.denies_command(issue.probe)]
     if refusals:
         before = now = CheckResult("denied", output=refusals[0])
     else:

@@ -76,7 +76,7 @@ def _log_run(job: Pir2Job, lesson: str) -> None:
     run, task = job.run, line(job.run.task, 120)
     models: dict[str, Counter[str]] = {}
     for call in run.ledger.calls:
-        models.setdefault(call.offer.role, Counter())[call.offer.model] += not call.reply.continued
+        models.setdefault(call.offer.role, Counter())[call.model] += not call.reply.continued
 
     def used(role: str) -> str:
         counted = role in ("explorer", "reviewer")

@@ -159,6 +159,14 @@ class StepsJob(Job):
             self.run, IMPLEMENTER, scoring.model_for_retry(scoring.implementer_model(step.plan), step.spent)
         )
 
+    def model_used(self, step: Step) -> str:
+        """The one that last built it, or else the one that will."""
+        return self._models_used.get(step.scope) or self.model(step)
+
+    @cached_property
+    def _models_used(self) -> dict[str, str]:
+        return {call.group: call.model for call in self.run.ledger.calls if call.offer.role == "implementer"}
+
     def specialist(self, step: Step) -> str | None:
         first = model_for(self.run, IMPLEMENTER, scoring.implementer_model(step.plan))
         return step.plan.agent if step.plan.agent in self.run.ledger.agents and first != "haiku" else None

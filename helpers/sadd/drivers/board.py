@@ -1,0 +1,61 @@
+"""The live list above the prompt: the steps, and what each agent and check is doing now."""
+
+import time
+from dataclasses import dataclass, field
+
+from sadd.engine.requests import Action, Check, Launch
+from sadd.runs import view
+from sadd.runs.session import State
+from sadd.text import clock, dollars, line
+
+MOST_ROWS = 8
+
+
+@dataclass
+class Doing:
+    action: Launch | Check
+    since: float = field(default_factory=time.monotonic)
+    # Its latest tool call.
+    text: str = ""
+
+
+@dataclass
+class Board:
+    # By the name of the action.
+    doing: dict[str, Doing] = field(default_factory=dict)
+
+    def begin(self, action: Action) -> None:
+        if isinstance(action, Launch | Check):
+            self.doing[action.name] = Doing(action)
+
+    def hear(self, name: str, text: str) -> None:
+        if name in self.doing:
+            self.doing[name].text = text
+
+    def drawn(self, state: State) -> dict[str, object]:
+        """A long list scrolls, so that the step under way stays in sight. No rows means nothing to draw."""
+        rows, ledger = view.progress(state) if state.active else [], state.run.ledger
+        active = next((number for number, row in enumerate(rows) if row.state in ("active", "failed")), len(rows))
+        first = max(0, min(active - 2, len(rows) - MOST_ROWS))
+        facts = []
+        if len(rows) > 1:
+            facts.append(f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}")
+        if ledger.spent:
+            facts.append(dollars(ledger.spent) + (f" of {dollars(ledger.budget)}" if ledger.budget else ""))
+        if state.held_until > time.time():
+            facts.append(f"carries on at {time.strftime('%H:%M', time.localtime(state.held_until))}")
+        facts.append("waiting for you" if state.status == "waiting" else "/sadd:stop to pause")
+        now = [self.doing[it.name] for it in state.actions if it.name in self.doing]
+        return {
+            "title": f"/{state.run.start.workflow} {line(state.run.task, 50)}",
+            "facts": " · ".join(facts),
+            "rows": rows[first : first + MOST_ROWS],
+            "now": [_described(it, f"{state.run.root}/") for it in now[:MOST_ROWS]],
+        }
+
+
+def _described(doing: Doing, root: str) -> str:
+    action = doing.action
+    who = f"running {line(action.command, 60)}" if isinstance(action, Check) else line(action.offer.label, 50)
+    what = line(doing.text.replace(root, ""), 80) if isinstance(action, Launch) else ""
+    return " · ".join(filter(None, (who, clock(time.monotonic() - doing.since), what)))

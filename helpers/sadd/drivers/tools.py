@@ -1,0 +1,40 @@
+"""The project's skills and MCP servers, and the web, for the roles that can use them.
+
+Each costs bytes in every request, so a role's agent file names none, and the mod defines the agent again when needed.
+"""
+
+import re
+
+from msgspec import Struct
+
+from sadd import templates
+from sadd.roles import AGENTS, WEB
+
+_PLANNERS = ("step-planner", "planner", "explorer")
+_BUILDERS = ("implementer", "tester")
+_POINTS_TO_THE_WEB = r"https?://|\bwww\.|(?i:\b(?:ticket|issue|web|online|RFC)\b)|\b[A-Z]{2,}-\d+|チケット|ウェブ"
+
+
+class Installed(Struct, frozen=True):
+    # Where each skill comes from, and the plugin that brought it, if any.
+    skills: list[tuple[str, str]] = []
+    mcp_tools: list[str] = []
+
+
+def agents_with_tools(installed: Installed, task: str) -> list[dict[str, object]]:
+    has_skills = any(source != "built-in" and plugin != "sadd" for source, plugin in installed.skills)
+    servers = sorted({"__".join(tool.split("__")[:2]) for tool in installed.mcp_tools} - {"mcp__sadd"})
+    mcp = [*servers, "ToolSearch"] if servers else []
+    extra = dict.fromkeys(_BUILDERS, ["Skill"] * has_skills + mcp)
+    extra |= dict.fromkeys(_PLANNERS, mcp + [*WEB] * bool(re.search(_POINTS_TO_THE_WEB, task)))
+    return [
+        {
+            "name": name,
+            "description": f"{agent.description}, for sadd runs only.",
+            "model": agent.model,
+            "prompt": templates.render(f"agents/{name}.md"),
+            "tools": list(dict.fromkeys([*agent.tools, *extra[name]])),
+        }
+        for name, agent in AGENTS.items()
+        if not set(extra.get(name, ())) <= set(agent.tools)
+    ]
