@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from msgspec import Struct
 
 from sadd.errors import SaddError
-from sadd.files import name_of
+from sadd.files import bytes_of, name_of
 
 # Inside a git hook these point at whichever repository fired it.
 _INHERITED = (
@@ -91,6 +91,11 @@ def tracked(root: Path) -> set[str]:
     return set(map(name_of, split_nul(Git(root)("ls-files", "-z")))) if is_repository(root) else set()
 
 
+def staged(root: Path) -> set[str]:
+    listing = ("diff", "--cached", "--name-only", "--no-renames", "-z")
+    return set(map(name_of, split_nul(Git(root)(*listing)))) if is_repository(root) else set()
+
+
 class GitState(Struct, frozen=True, omit_defaults=True):
     """What no role may move. All empty outside a repository."""
 
@@ -148,8 +153,21 @@ def _own_stashes(git: Git, branch: str) -> tuple[str, ...]:
     )
 
 
-def pulled(root: Path, before: GitState, after: GitState) -> set[str] | None:
-    """The files that a pull or a merge changed, if nothing else has moved HEAD between the two states."""
+@dataclass
+class Pull:
+    git: Git
+    commits: tuple[str, str]
+    paths: set[str]
+
+    def contents(self, path: str) -> list[bytes]:
+        """A file as it was committed before the pull, and after it."""
+        return [
+            self.git("cat-file", "blob", b"%b:%b" % (it.encode(), bytes_of(path)), allow=[128]) for it in self.commits
+        ]
+
+
+def pulled(root: Path, before: GitState, after: GitState) -> Pull | None:
+    """What pulls and merges have changed, if nothing else has moved HEAD between the two states."""
     old, new = (state.head.rpartition("@")[2] for state in (before, after))
     if old == new or "no commit" in (old, new) or not old or not new:
         return None
@@ -158,7 +176,8 @@ def pulled(root: Path, before: GitState, after: GitState) -> set[str] | None:
     moves = list(takewhile(lambda line: not line.startswith(old.encode()), log))
     if not moves or len(moves) == len(log) or not all(re.match(rb"\w+ (?:pull|merge)\b", move) for move in moves):
         return None
-    return set(map(name_of, split_nul(git("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new))))
+    names = split_nul(git("diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new))
+    return Pull(git, (old, new), set(map(name_of, names)))
 
 
 def ignores(root: Path, folder: Path) -> bool:

@@ -136,3 +136,22 @@ def test_no_line_of_an_open_plan_is_lost(seed):
         return
     kept = " ".join([plan.title, plan.shared, *(f"{step.title} {step.text}" for step in plan.steps)])
     assert all(word in kept for word in text.split() if word.startswith("word"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# Phase 3: Title\n## Phase 1: One\n## Phase 3+4: Two", ["One", "Two"]),
+        ("## Step 1: One\n## Task 2a: Two\n## Notes", ["One", "Two"]),
+        ("## Step 1: One\n- Ratings: risk low\n## Two\n## Checks", ["One", "Two"]),
+        ("### Task 1: Old\n- [x] a\n### Task 2: One\n- [x] a\n- [ ] b\n### Task 3: Old ✅", ["One"]),
+        ("## Changes\n1. One\n## Tests to add\n1. Two", ["One", "Two"]),
+    ],
+)
+def test_plans_as_people_really_keep_them(text, expected):
+    assert titles(text) == expected
+
+
+def test_prose_under_checks_is_no_command():
+    plan = read("## Checks\n- No new warnings\n- `README.rst` still renders\n## Step 1: x")
+    assert plan.checks is None and "No new warnings" in plan.shared

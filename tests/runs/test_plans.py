@@ -154,3 +154,22 @@ def test_files_images_and_the_conversation_s_plan_reach_the_roles(repo, workflow
 def test_feedback_memories_are_found_by_name_or_by_type(repo, name, front, found):
     shop.write(host.memory_folder(repo, repo), {name: f"{front}Keep whole cents."})
     assert ("checker" in pir2().roles) == found
+
+
+def dependencies(run):
+    return [step.plan.depends_on for step in run.state.job.steps]
+
+
+def test_deleting_and_inserting_steps_by_hand_keeps_what_depends_on_what(repo):
+    steps = [replies.step(1), replies.step(2), replies.step(3), replies.step(4, depends_on=[1, 2, 3])]
+    run = play({"step-planner": replies.plan(steps)}, "--confirm Add it")
+    saved = run.session.folder / "plan.md"
+    saved.write_text(re.sub(r"(?s)## Step 2.*?(?=## Step 3)", "## Step 1b: New\n\n## Also new\n\n", saved.read_text()))
+    assert dependencies(run.answer("Go")) == [[], [1], [2], [], [1, 4]]
+
+
+def test_independent_tasks_still_wait_for_the_phase_before(repo):
+    tasks = "## Phase 1\n- [ ] T1 a\n- [ ] T2 [P] b\n- [ ] T3 [P] c\n"
+    tasks += "## Phase 2\n- [ ] T4 [P] d\n- [ ] T5 [P] e (depends on T4)"
+    shop.write(repo, {"tasks.md": tasks})
+    assert dependencies(play({}, "--plan tasks.md --check true --plan-only")) == [[], [1], [1], [2, 3], [2, 3, 4]]

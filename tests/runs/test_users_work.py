@@ -379,3 +379,76 @@ def test_every_byte_of_the_user_s_is_in_the_tree_or_one_command_away(repo, seed)
     if changed:
         undo.carry_out(run.session, undo.prepare(run.session, redo=True), unclaimed=False)
     assert tree(repo) == before
+
+
+# With the mod, which sees each call.
+
+
+@pytest.fixture
+def building(repo):
+    """A run whose implementer has edited `long.py`, and a way to play its shell commands."""
+    commit(repo, {"long.py": LINES})
+    shop.shell(repo, "git clone -q . ../up; cd ../up; sed -i 's/^line 20$/PULLED/' long.py; git commit -qam up")
+    run = play(ONE, until="step-1/implementer")
+    calls, launch = Calls(run.session), run.state.actions[-1]
+
+    def call(meanwhile, **tool):
+        calls.hear({"phase": "start", "call": "c", **tool}, launch)
+        shop.shell(repo, meanwhile)
+        calls.hear({"phase": "end", "call": "c"}, launch)
+
+    def finish():
+        run.submit(launch.ticket, Reply(replies.handoff(["long.py"]))).go()
+        run.session.driver.release()
+        return run
+
+    run.session.driver.acquire()
+    calls.take_over()
+    call("sed -i 's/^line 3$/STEP/' long.py", path=str(repo / "long.py"))
+    return call, finish
+
+
+@pytest.mark.parametrize(
+    ("command", "meanwhile", "stays", "uncertain"),
+    [
+        ("pytest -q 2>&1", "sed -i 's/^line 30$/MINE/' long.py", "MINE", ["long.py"]),
+        ("sleep 5; git status", "sed -i 's/^line 30$/MINE/' long.py", "MINE", []),
+        ("pytest -q", "git pull -q --rebase --autostash ../up > /dev/null 2>&1", "PULLED", []),
+        ("ruff format .", "sed -i 's/^line 30$/TIDY/' long.py", "line 30", []),
+    ],
+)
+def test_a_change_to_the_role_s_file_during_its_command(repo, building, command, meanwhile, stays, uncertain):
+    call, finish = building
+    call(meanwhile, command=command)
+    assert finish().status == "passed" and measured()["uncertain"] == uncertain
+    sadd("undo", "--yes")
+    assert stays in (repo / "long.py").read_text() and "STEP" not in (repo / "long.py").read_text()
+
+
+def test_what_a_role_overwrites_from_a_stale_read_is_merged_in_again(repo, building):
+    call, finish = building
+    shop.shell(repo, "cp long.py ../stale; sed -i 's/^line 30$/MINE/' long.py; echo mine > scratch.py")
+    call("sed 's/^line 5$/MORE/' ../stale > long.py; rm scratch.py", command="cat > long.py")
+    run = finish()
+    assert (
+        all(it in (repo / "long.py").read_text() for it in ("STEP", "MORE", "MINE")) and (repo / "scratch.py").exists()
+    )
+    assert "merged in again" in run.notices and sadd("undo", "--yes", "--unclaimed").returncode == 0
+    assert (repo / "long.py").read_text() == LINES.replace("line 30", "MINE") and (repo / "scratch.py").exists()
+
+
+def test_a_line_of_the_user_s_that_a_role_then_rewrites_is_named(repo, building):
+    call, finish = building
+    shop.shell(repo, "sed -i 's/^line 30$/MINE/' long.py")
+    call("sed -i 's/MINE/THEIRS/' long.py", path=str(repo / "long.py"))
+    assert "lines that you had just saved** in `long.py`" in finish().summary
+
+
+def test_a_check_that_prints_a_secret_file_shows_none_of_its_settings(app):
+    shop.write(app, {"app/.env": "ADMIN_PIN=48291734\n"})
+    assert "48291734" not in everything_shown(play(ONE, "--check 'cat app/.env' Add it"))
+
+
+def test_a_deletion_in_a_large_ignored_folder_is_named(app):
+    shop.write(app, {f"app/data/{number}.csv": "" for number in range(400)})
+    assert "no copy kept: `app/data`" in one_step(["a.py"], "touch a.py; rm app/data/1*").summary

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sadd.drivers.pipe import Message
-from sadd.engine.authorship import Activity, unobserved
+from sadd.engine.authorship import Activity, only_looks, unobserved
 from sadd.engine.records import USER
 from sadd.engine.requests import Action, Check, has_tool
 from sadd.runs import activity
@@ -42,6 +42,8 @@ class Calls:
         if order is None or isinstance(order, Check):
             return next(iter(unobserved(order, root)), None) if order else None
         command = message.get("command") or ""
+        if only_looks(command):
+            return None
         return Activity(order.ticket, "shell" if has_tool(order, "Edit") else "reading shell", command=command)
 
     def begin(self, call: str, begun: Activity) -> None:

@@ -11,7 +11,22 @@ from msgspec import Struct
 from sadd.engine.records import USER, Moment
 from sadd.engine.requests import Action, Ask, Check, has_tool
 from sadd.globs import covers
+from sadd.patterns import pattern
 from sadd.snapshots.changes import Change
+
+_PLAIN_WORDS = r"""(?:[ \t]+(?:[^\s;&|<>`$()'"]|'[^']*'|"[^"`$]*")+)*"""
+_LOOKS = (
+    rf"(?:sleep|ls|cat|head|tail|wc|grep|rg|pwd|cd|echo|true|git (?:status|diff|log|show|grep|blame)){_PLAIN_WORDS}"
+)
+_ONLY_LOOKS = pattern(rf"\s*{_LOOKS}(?:\s*(?:&&|[;|\n])\s*{_LOOKS})*\s*")
+_REWRITES = pattern(
+    r"\b(?:\w*fmt|format|black|isort|prettier|biome|pre-commit|gen|generate|codegen|sed|perl|patch|apply|mv|cp|rm|tee)\b"
+    r"|--(?:fix|write|update)|(?<![\d>])>(?!&| ?/dev/)|<<|\bpython\S* -c|\bnode -e"
+)
+
+
+def only_looks(command: str) -> bool:
+    return "--output" not in command and bool(_ONLY_LOOKS.fullmatch(command))
 
 
 class Activity(Struct, frozen=True, omit_defaults=True):
@@ -83,6 +98,11 @@ class Witness:
     def may_have_changed(self, path: str) -> bool:
         """Whether a role may have. What a check does to ignored files is not worth a word."""
         return bool(self._of("shell") or self._asking(path))
+
+    @property
+    def is_rewriting(self) -> bool:
+        """Whether a role's command is of a kind that changes source, for all that is known of it."""
+        return any(not it.command or _REWRITES.search(it.command) for it in self._of("shell"))
 
     def _asking(self, path: str) -> list[str]:
         return [question.ticket for question in self._of("question") if covers(question.places, path)]

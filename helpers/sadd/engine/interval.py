@@ -109,6 +109,18 @@ class Interval(Struct, frozen=True, omit_defaults=True):
         return sorted({it.path for it in self.own_history if it.is_uncertain and it.suspects}.intersection(self.paths))
 
     @property
+    def certain(self) -> list[Change]:
+        """The `changes` to files that the run is known to have changed, or that format 1 put down to it."""
+        known = {it.path for it in self.own_history if it.is_the_run_s or not it.suspects}
+        return [change for change in self.changes if change.path in known]
+
+    @property
+    def by_checks(self) -> set[str]:
+        """The files that only checks have changed."""
+        by_others = {it.path for it in self.own_history if not any("/check-" in author for author in it.authors)}
+        return set(self.paths) - by_others
+
+    @property
     def ignored(self) -> list[Change]:
         """The net change to each ignored file that the run changed, or may have."""
         own = [it for it in self.history if it.is_ignored and not it.is_the_user_s]

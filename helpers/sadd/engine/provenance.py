@@ -68,8 +68,8 @@ class Provenance:
 
     @property
     def unsaved(self) -> list[str]:
-        large, gone = self.before.too_large, set(self._gone)
-        return sorted(it for it in large if it in gone or self.after.too_large.get(it, large[it]) != large[it])
+        changed = {it for it, times in self.before.too_large.items() if self.after.too_large.get(it) != times}
+        return sorted(changed.intersection(self._gone) | set(filter(self.after.ignores, changed)))
 
     def arrived(self, origins: Collection[str]) -> list[str]:
         """A move keeps a file's time, and mostly its name."""

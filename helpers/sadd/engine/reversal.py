@@ -16,7 +16,7 @@ from sadd.snapshots.store import Snapshot
 from sadd.text import code, size
 
 _NO_COPY = f"unreadable or over {size(LARGEST_STORED)}, so there is no copy of it"
-_CONFLICT = "edited since, in the same lines (`sadd versions` has each version of it)"
+_CONFLICT = "edited since, in or next to the run's lines (`sadd versions` has each version of it)"
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Reversal:
             if wanted == current or path in self.refused:
                 continue
             if wanted is None:
-                self.refused[path] = _CONFLICT
+                self.refused[path] = _CONFLICT if current else "deleted or moved since the run changed it"
             elif path in now.fingerprinted:
                 self.refused[path] = _NO_COPY
             elif not wanted and path in arrived and not self.is_redo:

@@ -6,7 +6,10 @@ from functools import cached_property
 from sadd import host, masking
 from sadd.engine.provenance import secret_entries
 from sadd.engine.run import Run
-from sadd.snapshots.ignored import LARGEST_KEPT
+from sadd.patterns import pattern
+
+_MOST_READ, _MOST_LINES = 100_000, 100
+_SETTING = pattern(r'(?m)\b[A-Z][A-Z\d_]+=[^\r\n]{6,500}|"[\w.-]{3,80}": ?"[^"\r\n]{8,500}"')
 
 
 class Secrets:
@@ -32,15 +35,24 @@ class Secrets:
         return is_closed or path in self._marked or path in self._denied or self._rules.deny(path)
 
     @cached_property
-    def values(self) -> set[str]:
-        """The credentials in those files, at the start and now."""
-        found, entries, store = set[str](), set[str](), self._tree.store
+    def _contents(self) -> list[bytes]:
+        """Of those files, at the start and now."""
+        entries, store = set[str](), self._tree.store
         for moment in {it.id: it for it in self._tree.moments[:1] + self._tree.moments[-1:]}.values():
             entries.update(secret_entries(store, store.load(moment.id)).values())
             entries.update(store.objects.entries(moment.tree, sorted(self._denied)).values())
-        for content in store.objects.contents(sorted(entries)):
-            found |= masking.known_in(content[:LARGEST_KEPT])
-        return found
+        return store.objects.contents(sorted(entries))
+
+    @cached_property
+    def values(self) -> set[str]:
+        """The credentials in them."""
+        return {value for content in self._contents for value in masking.known_in(content[:_MOST_READ])}
+
+    @cached_property
+    def lines(self) -> set[str]:
+        """Their settings, line by line, since a check may print a whole file. In a diff these could be anyone's."""
+        texts = (content[:_MOST_READ].decode(errors="replace") for content in self._contents)
+        return {line.strip() for text in texts for line in _SETTING.findall(text)[:_MOST_LINES]}
 
     def masked(self, text: str) -> str:
         return masking.replace_known(text, self.values)

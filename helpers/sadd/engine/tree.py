@@ -13,7 +13,7 @@ from sadd.engine.own_files import OwnFiles
 from sadd.engine.provenance import Provenance
 from sadd.engine.records import USER, Credit, Moment
 from sadd.files import bytes_of, lineage, on_disk
-from sadd.git import pulled, tracked
+from sadd.git import Pull, pulled, tracked
 from sadd.snapshots.changes import Change
 from sadd.snapshots.ignored import CACHES, is_rebuilt
 from sadd.snapshots.listing import uncommitted
@@ -80,22 +80,39 @@ class Tree:
 
     def _attributed(self, moment: Moment, changes: list[Change], before: Snapshot, after: Snapshot) -> Moment:
         witness, outputs = self.witness, {path for earlier in self.moments for path in earlier.outputs}
-        brought = pulled(self.path, before.git, after.git) if witness.activities else None
-        clean = brought.difference(path for path, _ in uncommitted(self.path)) if brought else set()
-        git_moved = bool(after.git.moved_since(before.git)) and brought is None
-        moment = replace(moment, changes=[], edits=[], credits=[], crashed=witness.crashed, command=witness.command)
+        pull = pulled(self.path, before.git, after.git) if witness.activities else None
+        brought = self._brought_by(pull, changes) if pull else set()
+        git_moved = bool(after.git.moved_since(before.git)) and pull is None
+        moment = replace(moment, changes=[], edits=[], credits=[], unclaimable=[], command=witness.command)
+        # A claim on a file that a role's own edit explains says nothing of a later change, during a test run say.
+        explained = set() if witness.is_rewriting else {it.path for one in self.moments for it in one.credits}
         suspects: set[str] = set()
         for change in changes:
-            is_theirs = change.path in clean or (witness.crashed and self._written_at(change.path) > witness.dead_by)
-            authors = [USER] if is_theirs else witness.authors(change.path, outputs)
-            possible = [] if authors else witness.suspects(change.path, git_moved=git_moved)
+            path = change.path
+            is_theirs = path in brought or (witness.crashed and self._written_at(path) > witness.dead_by)
+            authors = [USER] if is_theirs else witness.authors(path, outputs)
+            possible = [] if authors else witness.suspects(path, git_moved=git_moved)
             if authors == [USER] or not (authors or possible):
                 moment.edits.append(change)
-            else:
-                moment.changes.append(change)
-                moment.credits += [Credit(moment.index, change.path, author) for author in authors]
-                suspects.update(possible)
+                continue
+            moment.changes.append(change)
+            moment.credits += [Credit(moment.index, path, author) for author in authors]
+            if possible and (witness.crashed or path in explained or (pull and path in pull.paths)):
+                moment.unclaimable.append(path)
+            suspects.update(possible)
         return replace(moment, suspects=sorted(suspects), role_had_shell=git_moved and witness.role_had_shell)
+
+    def _brought_by(self, pull: Pull, changes: Sequence[Change]) -> set[str]:
+        """The files in which the pull accounts for the whole change."""
+        objects, dirty = self.store.objects, {path for path, _ in uncommitted(self.path)}
+
+        def is_only_pulled(change: Change) -> bool:
+            old, new = (objects.store(content) for content in pull.contents(change.path))
+            merged = objects.without(f"100644{change.old[6:]}", [Change(change.path, new, old)])
+            return merged is not None and merged[6:] == change.new[6:]
+
+        pulled_ones = (change for change in changes if change.path in pull.paths)
+        return {it.path for it in pulled_ones if it.path not in dirty or (it.old and is_only_pulled(it))}
 
     def _written_at(self, path: str) -> float:
         file = on_disk(self.path, path)

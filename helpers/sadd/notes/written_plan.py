@@ -12,15 +12,19 @@ from sadd.markdown import Block
 from sadd.patterns import pattern
 from sadd.text import line
 
-# In order of preference, since a task often holds steps, and a phase holds tasks.
+# In order of preference, since a phase holds tasks.
 _STEP_HEADINGS = [
-    pattern(rf"\W*(?:{words})\s*#?\d+(?:\.\d+)*(?![\w.]\w)[\s:：.)—–*-]*(.*)", re.IGNORECASE)
-    for words in ("task|タスク", "step|ステップ|手順", "phase|part|stage|milestone|フェーズ")
-] + [pattern(r"\W*\d+[.)．]\s*(.+)")]
+    pattern(rf"\W*(?:{words})\s*#?(\d+[a-z]?(?:[.+&]\d+[a-z]?)*)(?![a-z\d])[\s:：.)—–*-]*(.*)", re.IGNORECASE)
+    for words in ("task|タスク|step|ステップ|手順", "phase|part|stage|milestone|フェーズ")
+] + [pattern(r"\W*(\d+)[.)．]\s*(.+)")]
 _NUMBERED_TASK = pattern(r"[-*+] \[(.)\] \W*(T\d+\w*)\W*?((?: ?\[\w+\])*) (.*)")
 _LIST_ITEM = pattern(r"(?:\d+[.)] +(?:\[(.)\] )?|[-*+] \[(.)\] )(.*)")
-_HOLDS_STEPS = pattern(r"step|task|implement|change|plan|approach|to.?do|実装|手順|変更|タスク", re.IGNORECASE)
-_HOLDS_NO_STEPS = pattern(r"verif|test|check|context|question|risk|note|out of scope|検証|背景", re.IGNORECASE)
+_HOLDS_STEPS = pattern(
+    r"step|task|implement|change|plan|approach|to.?(?:do|add|write)|実装|手順|変更|タスク", re.IGNORECASE
+)
+_HOLDS_NO_STEPS = pattern(
+    r"verif|test(?!s? to )|check|context|question|risk|note|out of scope|検証|背景", re.IGNORECASE
+)
 _FIELD = pattern(r"(?m)^[-*] (Files|Depends on|Input|Output|Verification|Type|Ratings|Agent): *(.*(?:\n  .*)*)\n?")
 _PATH = pattern(r"`([\w@.\[\]/-]*\w\.[A-Za-z]\w{0,9})(?::[\d,-]+)?`|(?<![\w`:/.])((?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w*)")
 _FILE_ENDING = pattern(
@@ -37,6 +41,9 @@ class WrittenStep(Struct, frozen=True):
     files: list[str]
     # Whether the plan marks it as independent of the step before.
     is_independent: bool = False
+    # What the plan calls it, such as 2, 1b or T007, and the heading of its phase.
+    label: str = ""
+    phase: str = ""
 
 
 class WrittenPlan(Struct, frozen=True):
@@ -56,6 +63,7 @@ class _Span(Struct):
     is_independent: bool = False
     # The lines above it that apply to it, and to its neighbours alone.
     context: Sequence[int] = ()
+    label: str = ""
 
 
 def without_markers(text: str) -> str:
@@ -82,13 +90,17 @@ def read(text: str) -> WrittenPlan:
     taken = {number for span in spans for number in (*range(span.start, span.end), *span.context)}
     checks = next((it for it in headings if markdown.is_titled(it.text, ["Checks"]) and it.start not in taken), None)
     listed = range(checks.start, _end_of(checks, headings, lines)) if checks else range(0)
+    commands = _commands("\n".join(lines[listed.start + 1 : listed.stop]))
+    if commands is None:
+        listed, named = range(0), re.search(r"(?im)^\W*Test commands:(.*)", text)
+        commands = re.findall(r"`([^`]+)`", named[1]) if named else None
     top = next((it for it in headings if it.level == 1 and it.start not in taken), None)
     taken |= {*listed, *([top.start] if top else [])}
     shared = "\n".join(text for number, text in enumerate(lines) if number not in taken)
     return WrittenPlan(
         title=line(top.text if top else spans[0].title, 200),
         shared=re.sub(r"\n{3,}", "\n\n", shared).strip(),
-        checks=_commands("\n".join(lines[listed.start + 1 : listed.stop])) if checks else None,
+        checks=commands,
         steps=[_step(span, lines) for span in spans if not span.is_done],
     )
 
@@ -99,14 +111,28 @@ def _end_of(heading: Block, headings: Sequence[Block], lines: Sequence[str]) -> 
 
 
 def _under_step_headings(lines: list[str], headings: list[Block]) -> list[_Span]:
+    if sum(it.level == 1 for it in headings) == 1:
+        headings = [it for it in headings if it.level > 1]
     for form in _STEP_HEADINGS:
         matching = [(it, match) for it in headings if (match := form.fullmatch(it.text))]
         level = min((it.level for it, _ in matching), default=0)
-        steps = [(it, match[1] or it.text) for it, match in matching if it.level == level]
+        steps = {it.start: (match[1], match[2] or it.text) for it, match in matching if it.level == level}
         # "1. Context" and "2. Design" are the sections of a document.
-        is_outline = form is _STEP_HEADINGS[-1] and level < 3 and any(_HOLDS_NO_STEPS.match(it) for _, it in steps[:1])
-        if steps and not is_outline:
-            return [_Span(title, it.start, _end_of(it, headings, lines)) for it, title in steps]
+        if not steps or (form is _STEP_HEADINGS[-1] and level < 3 and _HOLDS_NO_STEPS.match(steps[min(steps)][1])):
+            continue
+        # In one of sadd's own plans, any heading that the user adds among the steps is a step.
+        is_own = any(text.startswith("- Ratings: ") for text in lines)
+        spans = []
+        for it in headings:
+            is_added = (
+                is_own and it.level == level and it.start > min(steps) and markdown.title_key(it.text) != "checks"
+            )
+            if it.start in steps or is_added:
+                (label, title), end = steps.get(it.start, ("", it.text)), _end_of(it, headings, lines)
+                boxes = re.findall(r"(?m)^\s*[-*+] \[(.)\] ", "\n".join(lines[it.start : end]))
+                is_done = bool(boxes and " " not in boxes) or bool(re.search(r"✅|\[[xX]\]|\((?i:done)\)", it.text))
+                spans.append(_Span(title, it.start, end, is_done, label=label))
+        return spans
     return []
 
 
@@ -128,7 +154,7 @@ def _numbered_tasks(lines: list[str], headings: list[Block], fenced: set[int]) -
         context = (
             [at for at in range(phase.start, _end_of(phase, headings, lines)) if at not in in_items] if phase else []
         )
-        spans.append(_Span(f"{match[2]} {match[4]}", start, end, match[1] != " ", "[P]" in match[3], context))
+        spans.append(_Span(f"{match[2]} {match[4]}", start, end, match[1] != " ", "[P]" in match[3], context, match[2]))
     return spans
 
 
@@ -168,17 +194,22 @@ def _step(span: _Span, lines: list[str]) -> WrittenStep:
     context = "\n".join(lines[at] for at in span.context if lines[at].strip("- "))
     text = f"{text or span.title}\n\nIt belongs to:\n\n{context}" if context else text or span.title
     return WrittenStep(
-        line(span.title.replace("**", ""), 120), text, fields, list(dict.fromkeys(files)), span.is_independent
+        line(span.title.replace("**", ""), 120),
+        text,
+        fields,
+        list(dict.fromkeys(files)),
+        span.is_independent,
+        span.label,
+        context.partition("\n")[0],
     )
 
 
-def _commands(text: str) -> list[str]:
-    """Each code block is one command, and so is each item of a list."""
+def _commands(text: str) -> list[str] | None:
+    """Each code block is one command, and so is each item that begins with code. None if there is only prose."""
     commands = []
     for block in markdown.blocks(text):
         if block.kind == "fence":
             commands.append(block.text.strip())
-        elif block.kind == "item":
-            quoted = re.search(r"(`+) ?(.+?) ?\1(?!`)", block.text)
-            commands.append(quoted[2] if quoted else block.text.strip())
-    return [command for command in commands if command.lower() not in ("", "none")]
+        elif block.kind == "item" and (quoted := re.match(r"(`+) ?(.+?) ?\1(?!`)(?:\s*[(:—-].*)?$|none$", block.text)):
+            commands.append(quoted[2] or "")
+    return [command for command in commands if command] if commands else None

@@ -45,7 +45,7 @@ def credit_claims(run: Run, launch: Launch, claims: Sequence[Claim]) -> None:
     open_to_it = [
         it
         for it in run.so_far.history
-        if it.is_uncertain and launch.ticket in (it.suspects or ()) and not moments[it.moment].crashed
+        if it.is_uncertain and launch.ticket in (it.suspects or ()) and it.path not in moments[it.moment].unclaimable
     ]
     claimed = claimed_among([it.change for it in open_to_it], claims, run.root, launch.cwd)
     claimed |= {moments[it.moment].origins.get(it.path, "") for it in open_to_it if it.path in claimed}

@@ -26,7 +26,8 @@ def read_check(run: Run, check: Check, given: CheckResult) -> CheckResult:
         raw = Path(given.log or f"{scratch}/output")
         if not given.log:
             raw.write_text(given.output)
-        masking.mask_file(raw, log, Secrets(run).values | masking.known_in_environment())
+        secrets = Secrets(run)
+        masking.mask_file(raw, log, secrets.values | secrets.lines | masking.known_in_environment())
         raw.unlink()
     status: CheckStatus = given.status
     results = Results()

@@ -9,6 +9,7 @@ from sadd.engine.records import Moment
 from sadd.engine.reversal import Reversal
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.git import staged
 from sadd.migrations.format_1 import with_authors
 from sadd.runs.session import Session
 from sadd.snapshots.changes import Change
@@ -41,6 +42,9 @@ class Undo:
         """Not those that a yes to the uncertain changes would bring back."""
         offered = {change.path for change in self.unclaimed}
         return {path: why for path, why in self.careful.refused.items() if path not in offered} | self.whole.refused
+
+    def staged(self, paths: list[str]) -> list[str]:
+        return sorted(staged(self.run.root).intersection(paths))
 
     @property
     def unsaved(self) -> list[str]:

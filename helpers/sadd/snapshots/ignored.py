@@ -43,8 +43,10 @@ class Ignored:
     kept: list[bytes] = field(default_factory=list)
     passed_over: list[bytes] = field(default_factory=list)
     repositories: list[bytes] = field(default_factory=list)
-    # Those that are too large to hold, with a file's size and time, so that a change to one can still be named.
+    # Those that are too large to hold, with their times, so that a change to one can still be named.
     too_large: dict[bytes, str] = field(default_factory=dict)
+    # The latest time at which an entry that was seen, or a folder's list of them, changed.
+    latest: int = 0
 
 
 def look_into(root: Path, places: list[bytes]) -> Ignored:
@@ -59,7 +61,7 @@ def look_into(root: Path, places: list[bytes]) -> Ignored:
             found.too_large |= inside.too_large
             found.kept += [place] * (place not in (*inside.passed_over, *inside.repositories))
         else:
-            found.too_large[place] = ""
+            found.too_large[place] = str(inside.latest)
     return found
 
 
@@ -70,6 +72,7 @@ def _walk(top: bytes, place: bytes) -> tuple[Ignored, bool]:
         name = waiting.popleft()
         try:
             info = os.lstat(top + name)
+            found.latest = max(found.latest, 0 if is_rebuilt(name) else info.st_mtime_ns)
             if is_rebuilt(name) or (stat.S_ISDIR(info.st_mode) and os.path.exists(top + name + b"/pyvenv.cfg")):
                 found.passed_over.append(name)
             elif not stat.S_ISDIR(info.st_mode) and info.st_size > LARGEST_KEPT:

@@ -63,10 +63,27 @@ def _planned(steps: Sequence[WrittenStep], position: int) -> PlannedStep:
 
 
 def _dependencies(steps: Sequence[WrittenStep], position: int) -> list[int]:
-    """Unless the plan says otherwise, a step needs the one before it, or all those that stood side by side there."""
-    if "Depends on" in steps[position].fields:
-        return [int(number) for number in re.findall(r"\d{1,4}", steps[position].fields["Depends on"])]
-    first = position
-    while first and steps[first - 1].is_independent:
-        first -= 1
-    return [first] * bool(first) if steps[position].is_independent else list(range(max(1, first), position + 1))
+    """Unless the plan says otherwise, a step needs the one before it, or all those that stood side by side there.
+
+    The plan's own numbers are only labels, since the user may have deleted or inserted a step.
+    """
+    step, numbers = steps[position], {it.label.lower(): number for number, it in enumerate(steps, 1)}
+
+    def named_in(text: str) -> set[int]:
+        return {numbers[label] for label in re.findall(r"t?\d+[a-z]?(?:\.\d+)*", text.lower()) if label in numbers}
+
+    if "Depends on" in step.fields:
+        return sorted(named_in(step.fields["Depends on"]))
+
+    def first_beside(position: int) -> int:
+        last = steps[position]
+        while (
+            position and last.is_independent and (it := steps[position - 1]).is_independent and it.phase == last.phase
+        ):
+            position -= 1
+        return position
+
+    first = first_beside(position)
+    named = named_in(" ".join(re.findall(r"(?i)depends on ([^)\n]*)", step.text)))
+    earlier = range(first_beside(first - 1) + 1, first + 1) if first else ()
+    return sorted({*earlier, *(number for number in named if number <= position)})
