@@ -16,7 +16,7 @@ from sadd.errors import SaddError
 from sadd.files import bytes_of, name_of
 
 # Inside a git hook these point at whichever repository fired it.
-_INHERITED = (
+INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"),
     *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
     *(f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")),
@@ -35,7 +35,7 @@ class Git:
 
     def __call__(self, *args: str | bytes, stdin: bytes = b"", allow: Collection[int] = ()) -> bytes:
         """`allow` lists the exit codes that are answers, and not failures."""
-        env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
+        env = {key: value for key, value in os.environ.items() if key not in INHERITED}
         # Files, since git would stall on a pipe whenever another thread keeps Python busy.
         with TemporaryFile() as given, TemporaryFile() as output:
             given.write(stdin)

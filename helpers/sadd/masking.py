@@ -83,7 +83,7 @@ def mask_file(source: Path, target: Path, known: Collection[str]) -> None:
         while text:
             more = log.read(_CHUNK)
             cut = _find_safe_cut(text, known) if more else len(text)
-            copy.write(_mask(text[:cut], known).encode(errors="surrogateescape"))
+            copy.write(mask(text[:cut], known).encode(errors="surrogateescape"))
             text = text[cut:] + more
 
 
@@ -93,12 +93,12 @@ def _find_safe_cut(text: str, known: Collection[str]) -> int:
     starts = (text.rfind(mark, last - _LONGEST_SECRET, last) for mark in ("\n", "BEGIN "))
     for cut in (*(start for start in starts if start > 0), *(last - step**3 for step in range(20))):
         before, after = text[cut - _LONGEST_SECRET : cut], text[cut : cut + _LONGEST_SECRET]
-        if _mask(before, known) + _mask(after, known) == _mask(before + after, known):
+        if mask(before, known) + mask(after, known) == mask(before + after, known):
             return cut
     return last
 
 
-def _mask(text: str, known: Collection[str]) -> str:
+def mask(text: str, known: Collection[str]) -> str:
     plain = _COLOUR.sub("", text)
     rest, done = replace_known(plain, known), 0
     parts: list[str] = []

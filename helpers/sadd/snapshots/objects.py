@@ -133,12 +133,12 @@ class Objects:
             old = spans.pop()[0] if spans and spans[-1][1] == change.old else change.old
             spans.append((old, change.new))
         for old, new in reversed(spans):
-            if (merged := self._merge(entry, new, old)) is None:
+            if (merged := self.merge(entry, new, old)) is None:
                 return None
             entry = merged
         return entry
 
-    def _merge(self, ours: str, base: str, theirs: str) -> str | None:
+    def merge(self, ours: str, base: str, theirs: str) -> str | None:
         """The entry `ours`, with the change from `base` to `theirs` made to it. None if the two conflict."""
         if ours == base or theirs in (base, ours):
             return theirs if ours == base else ours
