@@ -26,6 +26,7 @@ DENIED = [
     "# it's time\ngit commit -m 'x'",
     "sadd submit step-1/judge-1 < mine.md",
     '"/My Plugins/p/helpers/launch" undo --yes',
+    "sadd commit --yes",
     "echo x > .ai-pir-runs/r/journal.jsonl",
     "rm -rf .ai-pir-runs",
 ]
@@ -59,7 +60,8 @@ def denied_in_javascript(commands, **options):
 
 @pytest.mark.parametrize("git_allowed", [False, True])
 def test_only_plain_state_changes_are_denied(git_allowed):
-    expected = DENIED[16:] if git_allowed else DENIED
+    commits = [it for it in DENIED[:16] if "git add" in it or "git commit" in it]
+    expected = commits + DENIED[16:] if git_allowed else DENIED
     assert denied_in_javascript(DENIED + ALLOWED, git_allowed=git_allowed) == expected
     in_python = [
         it for it in DENIED + ALLOWED if any(one.denies_command(it) for one in guards(git_allowed=git_allowed))

@@ -98,8 +98,8 @@ def test_a_tester_s_checkout_is_caught_and_the_user_s_edits_come_back(repo):
 
 
 def test_git_is_left_alone_when_the_task_asks_for_it(repo):
-    commits = Act(replies.handoff(["a.py"]), {"a.py": "x"}, ["git add a.py; git commit -qm x"])
-    assert play({"step-planner": replies.plan(1, task_asks_for_git=True), "implementer": commits}).status == "passed"
+    branches = Act(replies.handoff(["a.py"]), {"a.py": "x"}, ["git switch -qc discounts"])
+    assert play({"step-planner": replies.plan(1, task_asks_for_git=True), "implementer": branches}).status == "passed"
 
 
 def test_an_edit_by_the_judge_makes_its_verdict_stale(repo):

@@ -9,7 +9,7 @@ from sadd.replies.findings import OUTSIDE_THE_REMIT, Finding, read_findings, str
 from sadd.replies.plan_parts import Decision, decision, risk_flags, test_commands
 from sadd.replies.readers import Topic
 from sadd.replies.shapes import MOST_STEPS, MarkdownReply, Marker, Record, Section, YamlReply
-from sadd.replies.steps import Issue
+from sadd.replies.steps import AsksForCommits, AsksForGit, Issue
 from sadd.snapshots.claims import Claim
 from sadd.text import one_line
 
@@ -29,7 +29,8 @@ class Triage(YamlReply, kw_only=True):
     brainstorm: bool
     design: Annotated[str | None, "the listed design document that covers this task"] = None
     tech_validator: Annotated[bool, "true only if a new dependency must be chosen"]
-    task_asks_for_git: Annotated[bool, "true only if the user asked for commits or branches"] = False
+    task_asks_for_commits: AsksForCommits = "no"
+    task_asks_for_git: AsksForGit = False
     explorers: Annotated[list[Topic], "1 to 3"]
 
 

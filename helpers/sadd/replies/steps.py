@@ -16,6 +16,12 @@ Rating = Literal["low", "medium", "high"]
 
 LeftOut = Annotated[list[str], "only what the task asks for and these steps drop, mock or simplify"]
 
+Commits = Literal["no", "per step", "single"]
+AsksForCommits = Annotated[
+    Commits, "only if the user asked for them; sadd commits after the run, so plan no step for it"
+]
+AsksForGit = Annotated[bool, "true only if the user asked for another git operation, such as a new branch"]
+
 
 class PlannedStep(Record, kw_only=True, omit_defaults=True):
     name: Annotated[str, "a short title"]
@@ -54,7 +60,8 @@ class Plan(YamlReply, kw_only=True):
     task_name: Annotated[str, "kebab-case"]
     goal: Annotated[str | None, "only if the task leans on the conversation: the whole task, restated"] = None
     checks: Annotated[list[str], "the project's own test, lint and type commands"]
-    task_asks_for_git: Annotated[bool, "true only if the user asked for commits or branches"] = False
+    task_asks_for_commits: AsksForCommits = "no"
+    task_asks_for_git: AsksForGit = False
     left_out: LeftOut = []
     doubts: Annotated[list[str], "only what you could not open or confirm, and what you assumed instead"] = []
     question: Annotated[str | None, "for the user, in place of the steps: only if no sensible reading is safe"] = None

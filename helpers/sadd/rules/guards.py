@@ -23,7 +23,7 @@ _MOVES_STATE = (
 )
 _STEERS_RUN = (
     r"""(?:(?:\S*/)?sadd|(?:"[^"]*|'[^']*|\S*)helpers/launch["']?|python\S*\s+-m\s+sadd)\s+"""
-    r"(?:start|next|submit|run|resume|stop|undo|prune|relay|serve)\b"
+    r"(?:start|next|submit|run|resume|stop|undo|commit|prune|relay|serve)\b"
 )
 _OWN = r"(?:\.ai-pir-runs|\.git/sadd|state/sadd/projects)"
 _OWN_FILES = "sadd's own records are not for roles to edit. Your final message is your report."
@@ -52,8 +52,14 @@ def guards(*, git_allowed: bool) -> list[Guard]:
         "sadd roles do not stage, commit, stash, reset, restore, clean or switch: the tree holds the user's "
         "uncommitted work. Edit, move and delete files directly. To see an old version, use `git show`.",
     )
+    commits = Guard(
+        ["Bash"],
+        "command",
+        _GIT + r"(?:add|stage|commit)(?![\w-])",
+        "sadd roles do not stage or commit. sadd commits the work once it has passed, without the user's own edits.",
+    )
     return [
-        *([] if git_allowed else [git]),
+        commits if git_allowed else git,
         Guard(["Bash"], "command", _COMMAND + _STEERS_RUN, "A role cannot steer the run that grades it."),
         Guard(["Bash"], "command", rf"(?:>|{_COMMAND}(?:rm|mv|tee|sed\s+-i)\s[^;&|\n]*?)\s*\S*{_OWN}", _OWN_FILES),
         Guard(["Edit", "Write"], "file_path", rf"(?:^|/){_OWN}/", _OWN_FILES),

@@ -50,6 +50,8 @@ def start(
     task, typed_flags = flags.split(typed, workflow.flags)
     given = [*typed_flags, *given]
     settings = flags.apply(config.load(root), given)
+    if settings.squash and not settings.commit:
+        raise SaddError("--squash goes with --commit. If it is part of the task, put it in backticks.")
     if conversation.is_in_plan_mode and "plan-only" in workflow.flags:
         # Plan mode changes nothing in the project.
         settings = replace(settings, plan_only=True, plans_dir="")

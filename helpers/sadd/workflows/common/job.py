@@ -11,6 +11,7 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action, Flow
 from sadd.engine.run import Run
+from sadd.replies.steps import Commits
 from sadd.workflows.common.checks import Checks, CheckState
 from sadd.workflows.common.watching import Watch, WatchState
 
@@ -108,8 +109,18 @@ class Job:
 
     @property
     def git_allowed(self) -> bool:
-        """Whether the task asks for commits or branches."""
+        """Whether the task asks for a git operation other than committing, such as a new branch."""
         return False
+
+    @property
+    def commits_in_task(self) -> Commits:
+        return "no"
+
+    @property
+    def commits_wanted(self) -> Commits:
+        """What is to be committed once the run has passed. No role makes a commit."""
+        settings, asked = self.run.settings, self.commits_in_task
+        return "single" if settings.squash else "per step" if settings.commit and asked == "no" else asked
 
     @property
     def verdicts(self) -> list[Verdict]:

@@ -89,7 +89,8 @@ WORKFLOW = Workflow(
     Pir2Job,
     next_phase,
     revision=1,
-    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]",
+    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]"
+    " [--commit]",
     flags=(
         "reviewers",
         "all-reviewers",
@@ -101,6 +102,8 @@ WORKFLOW = Workflow(
         "model",
         "check",
         "budget",
+        "commit",
+        "squash",
     ),
     on_abort=notes.note_abort,
     afterwards=lambda job: offer_and_tell(job.run, job.closed.proposals if job.closed else []),

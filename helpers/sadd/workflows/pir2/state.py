@@ -12,6 +12,7 @@ from sadd.engine.requests import Action
 from sadd.engine.run import Report
 from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport
 from sadd.replies.shapes import Shape
+from sadd.replies.steps import Commits
 from sadd.rules.risk import Risk
 from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
 from sadd.workflows.pir2.outcomes import (
@@ -82,6 +83,11 @@ class Pir2Job(Job):
     @property
     def git_allowed(self) -> bool:
         return any(triaged.report.value.task_asks_for_git for triaged in self.every(Triaged))
+
+    @property
+    def commits_in_task(self) -> Commits:
+        triaged = self.latest(Triaged)
+        return triaged.report.value.task_asks_for_commits if triaged else "no"
 
     @property
     def design(self) -> Designed:

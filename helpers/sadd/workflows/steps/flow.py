@@ -59,6 +59,7 @@ WORKFLOW = Workflow(
     StepsJob,
     next_phase,
     revision=1,
-    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]",
-    flags=("model", "strict", "confirm", "plan-only", "plan", "parallel", "check", "budget"),
+    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]"
+    " [--commit]",
+    flags=("model", "strict", "confirm", "plan-only", "plan", "parallel", "check", "budget", "commit", "squash"),
 )

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from sadd.engine.interval import Interval
 from sadd.engine.requests import Action, Ask, Check, Launch
 from sadd.engine.run import Run
-from sadd.replies.steps import Handoff, Plan
+from sadd.replies.steps import Commits, Handoff, Plan
 from sadd.roles import AGENTS, Model, Role
 from sadd.rules import context, scoring
 from sadd.text import line, plural
@@ -97,6 +97,10 @@ class StepsJob(Job):
     @property
     def git_allowed(self) -> bool:
         return bool(self.plan and self.plan.task_asks_for_git)
+
+    @property
+    def commits_in_task(self) -> Commits:
+        return self.plan.task_asks_for_commits if self.plan else "no"
 
     @property
     def goal(self) -> str:
