@@ -19,6 +19,7 @@ commands:
   resume: {description: Continue the run., usage: "[answer or note] [--budget USD] [--model M]"}
   stop: {description: Stop the run. All work stays., usage: ""}
   undo: {description: Take the run's changes back., usage: "[--step N] [--redo]"}
-  report: {description: Show the run's receipt., usage: "[--html]"}
   runs: {description: List past runs., usage: ""}
+  commit: {description: Commit the run's passed steps., usage: "[--squash] [--include PATH]"}
+  report: {description: Show the run's receipt., usage: "[--pr] [--html]"}
   doctor: {description: Check the set-up., usage: ""}

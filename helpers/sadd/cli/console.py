@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 import msgspec
@@ -12,11 +12,17 @@ from sadd import files
 from sadd.errors import SaddError
 from sadd.text import printable, size
 
+if TYPE_CHECKING:
+    from sadd.drivers.pipe import Pipe
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 run_option = click.option("--run", "run_id", metavar="ID", help="A run other than the latest.")
 
 
 class Console:
+    # To the mod, for a slash command.
+    pipe: "Pipe | None" = None
+
     @property
     def is_watched(self) -> bool:
         """Whether a person reads the output, so that a path serves better than a page of HTML."""

@@ -51,6 +51,15 @@ def submit(run_id: str | None) -> None:
     click.echo(relaying.instructions(session, relaying.collect(session)))
 
 
+@relay.command(context_settings={"ignore_unknown_options": True})
+@click.argument("flags", nargs=-1, type=click.UNPROCESSED)
+def commit(flags: tuple[str, ...]) -> None:
+    """Make the commits. Standard input is the output of `git commit --dry-run`, which shows that it was allowed."""
+    from sadd.cli.commit import commit as command
+
+    command.main(["--yes", "--after-dry-run", *flags], "sadd commit")
+
+
 @relay.command()
 @click.argument("ticket")
 @click.argument("status", type=click.Choice(get_args(CheckStatus)))

@@ -13,6 +13,7 @@ import click
 from sadd import files, flags, templates, workflows
 from sadd.cli.console import Console, json_option, pass_console, print_json, read_input, run_option, text_argument
 from sadd.cli.watch import Watch
+from sadd.commits import records as commits
 from sadd.drivers import headless
 from sadd.engine.gates import Gate
 from sadd.engine.requests import Ask
@@ -61,7 +62,7 @@ def run(
     """Run a workflow to its end, through your own `claude -p`.
 
     A TASK of - is read from standard input. Exits 0 if the run passed, 1 if it failed, 2 for a usage or set-up
-    error, and 3 if it is waiting for an answer.
+    error, 3 if it is waiting for an answer, and 4 if it passed but its commits could not be made.
 
     \b
     Examples:
@@ -143,7 +144,8 @@ def _drive(
             with watch:
                 watch.update(state)
                 state = _sit_out_limit(console, session, state)
-                state = headless.drive(session, options, watch.update) if state.status == "running" else state
+                if state.status == "running" or commits.is_due(state):
+                    state = headless.drive(session, options, watch.update)
             if wait and state.status == "waiting" and _is_at_a_limit(state):
                 state = session.submit(state.questions[0].name, lambda _: "wait")
                 continue
@@ -156,14 +158,16 @@ def _drive(
         console.show(f"\nStopped. Continue with `{shlex.join(['sadd', 'resume', *options])}`.", aside=True)
         sys.exit(INTERRUPTED)
     command = shlex.join(["sadd", "resume", *options, "--answer"])
+    committed = commits.outcome(state)
     if as_json:
-        print_json({**view.view(state, prompts=False), "answer_with": command if state.active else None})
+        seen = view.view(state, prompts=False)
+        print_json({**seen, "answer_with": command if state.active else None, "commit": committed and committed.brief})
     elif state.active:
         gate = Gate(state.run, state.questions[0])
         console.show(templates.render("notices/waiting.md", gate=gate, run=state.run, asked=False, command=command))
     else:
-        console.show(state.summary or "")
-    sys.exit(EXIT_CODES[state.status])
+        console.show((state.summary or "") + (f"\n{committed.report}" if committed else ""))
+    sys.exit(commits.NOT_COMMITTED if committed and committed.obstacle else EXIT_CODES[state.status])
 
 
 def _is_at_a_limit(state: State) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from sadd import workflows
 from sadd.cli.console import Console
+from sadd.commits.records import is_due
 from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.drivers.tools import Installed, agents_with_tools
@@ -18,7 +19,7 @@ from sadd.errors import SaddError
 from sadd.runs import lifecycle
 from sadd.text import inline, printable
 
-_QUICK = ("status", "stop", "undo", "report", "runs", "doctor")
+_QUICK = ("status", "stop", "undo", "commit", "report", "runs", "doctor")
 
 
 class Hello(Struct, rename={"interactive": "isInteractive"}):
@@ -39,6 +40,7 @@ class Hello(Struct, rename={"interactive": "isInteractive"}):
 class ConversationConsole(Console):
     def __init__(self, pipe: Pipe, interactive: bool) -> None:
         self._pipe, self._interactive = pipe, interactive
+        self.pipe = pipe
 
     @property
     def is_watched(self) -> bool:
@@ -98,7 +100,12 @@ def _drive(pipe: Pipe, hello: Hello) -> int:
     lifecycle.offer_specialists(session, hello.agents)
     if equipped := agents_with_tools(hello.installed, session.ledger.start.task):
         pipe.call("equip", agents=equipped)
-    return ModDriver(pipe, session, hello.interactive, shown).drive(hello.running)
+    code = ModDriver(pipe, session, hello.interactive, shown).drive(hello.running)
+    if code or not is_due(session.peek()):
+        return code
+    from sadd.cli.commit import commit_after_run
+
+    return commit_after_run(ConversationConsole(pipe, hello.interactive), session)
 
 
 def _is_talk(text: str) -> bool:

@@ -6,6 +6,7 @@ import click
 
 from sadd import migrations, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
+from sadd.commits.records import in_history
 from sadd.engine import run_index
 from sadd.runs import lifecycle, receipt, view
 from sadd.runs.session import Session
@@ -83,12 +84,16 @@ def undo(
     plan = prepare(session, step, redo=redo)
     if not as_json:
         console.show(templates.render("terminal/undo.md", undo=plan, step=step, largest=size(LARGEST_STORED)))
+    commits = in_history(plan.run)
+    if commits and not as_json and not redo:
+        console.show("\n" + templates.render("commits/undo.md", commits=commits))
     needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
     if needs_answer and not as_json and console.can_ask:
         (yes, unclaimed), needs_answer = _confirm(console, plan), False
     restored = carry_out(session, plan, unclaimed=unclaimed) if yes else []
     if as_json:
         paths = {name: [change.path for change in getattr(plan, name)] for name in ("claimed", "unclaimed")}
+        paths["commits"] = [made.commit for made in commits]
         print_json({"run": plan.run.id, **paths, "refused": plan.refused, "restored": restored})
     else:
         answers = {"needs_answer": needs_answer, "agreed": yes, "unclaimed": unclaimed}
@@ -105,24 +110,33 @@ def _confirm(console: Console, plan: Undo) -> tuple[bool, bool]:
 
 
 @click.command()
+@click.option("--pr", is_flag=True, help="A pull request's description, with the receipt folded away beneath it.")
 @click.option("--html", is_flag=True, help="One self-contained page. On a terminal, its path is printed.")
 @run_option
 @json_option
 @pass_console
-def report(console: Console, html: bool, run_id: str | None, as_json: bool) -> None:
-    """Print the run's receipt, as Markdown for a pull request.
+def report(console: Console, pr: bool, html: bool, run_id: str | None, as_json: bool) -> None:
+    """Print the run's receipt as Markdown, or a description for its pull request.
 
     \b
     Examples:
+      sadd report --pr | gh pr create --title 'Add discounts' --body-file -
       sadd report | gh pr comment --body-file -
       sadd report --html > receipt.html
     """
+    if pr and html:
+        raise click.UsageError("--pr is Markdown, so it does not go with --html.")
     session = Session.open(run_id)
     run = session.read()
     with session.journal.transaction():
         made = receipt.write(run)
     page = run.folder / "receipt.html"
-    if as_json:
+    if pr:
+        from sadd.commits.pull_request import describe
+
+        described = describe(session.peek().job, made)
+        console.tell(as_json, described, described.body)
+    elif as_json:
         print_json(made)
     elif not html:
         console.show(receipt.as_markdown(made))

@@ -7,6 +7,7 @@ import click
 
 from sadd import templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
+from sadd.commits.records import attempts
 from sadd.engine.authorship import Authored
 from sadd.engine.run import Run
 from sadd.errors import SaddError
@@ -56,6 +57,8 @@ def _versions(run: Run, path: str) -> list[tuple[str, str]]:
     for control in run.ledger.controls:
         if control.action in ("undo", "restore", "redo"):
             rows += [(it.new, f"before the {control.action}") for it in control.changes if it.path == path]
+    for change in (it for attempt in attempts(run) for it in attempt.disturbed if it.path == path):
+        rows += [(change.old, "before the commit hooks"), (change.new, "after the commit hooks")]
     sources: dict[str, str] = {}
     for entry, source in rows:
         sources.setdefault(entry, source)

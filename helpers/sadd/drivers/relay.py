@@ -4,9 +4,11 @@ import os
 import re
 import shlex
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 from sadd import files, plugin, project, templates
+from sadd.commits.records import is_due
 from sadd.drivers.outcomes import host_limit
 from sadd.engine.records import Failure, Reply
 from sadd.engine.requests import Action, Check, Launch
@@ -85,9 +87,16 @@ def instructions(session: Session, refused: list[str]) -> str:
         listed = {name for entry in listings if entry.number > resumed for name in journal.read(entry.name, list[str])}
         journal.append("listed", "", [action.name for action in state.actions if action.name not in listed])
     actions = [{**_describe(session, state, action), "listed": action.name in listed} for action in state.actions]
+    line = commit_line(state) if is_due(state) else ""
     return templates.render(
-        "relay/next.md", state=state, actions=actions, notices=notices, refused=refused, launch=LAUNCH
+        "relay/next.md", state=state, actions=actions, notices=notices, refused=refused, launch=LAUNCH, line=line
     )
+
+
+def commit_line(state: State, flags: Sequence[str] = ()) -> str:
+    """The host runs no part of a line unless the user's rules and hooks allow all of it, `git commit` included."""
+    dry_run = shlex.join(["git", "commit", "-m", state.run.id, "--dry-run", "--porcelain", "--branch"])
+    return f"{dry_run} | {LAUNCH} relay commit {shlex.join(['--run', state.run.id, *flags])}"
 
 
 def _describe(session: Session, state: State, action: Action) -> dict[str, object]:
