@@ -14,6 +14,7 @@ _AGENT = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _CHECK = re.compile(rf"^CHECK \S+\n[^\n]*?(?P<ms>\d+):\n{_FENCED}(?P<after>.*?)\n\n", re.MULTILINE | re.DOTALL)
+_COMMIT = re.compile(rf"^COMMIT: [^\n]+\n{_FENCED}", re.MULTILINE | re.DOTALL)
 _ASK = re.compile(
     rf"^ASK \S+\noptions: (?P<options>[^\n]+)\nsave the user's answer to: (?P<file>[^\n]+)\n{_FENCED}",
     re.MULTILINE | re.DOTALL,
@@ -58,14 +59,19 @@ class Relay:
             yield say("No skill told me what to do.")
             return
         typed = next(text for text in texts(request.body["messages"]) if "What the user typed:" in text)
-        request = yield [begin := call("Bash", command=body[1])]
-        told = _text(request, begin).splitlines()
         task = typed.partition("What the user typed:")[2].strip()
-        yield [call("Write", file_path=told[1], content=task)]
-        command = told[told.index("Then run:") + 1]
+        command = f"{body[1]} {task}".strip()
+        if " relay begin " in body[1]:
+            request = yield [begin := call("Bash", command=body[1])]
+            told = _text(request, begin).splitlines()
+            yield [call("Write", file_path=told[1], content=task)]
+            command = told[told.index("Then run:") + 1]
         while True:
             request = yield [listing := call("Bash", command=command)]
             output = _text(request, listing) + "\n"
+            if commit := _COMMIT.search(output):
+                request = yield [committing := call("Bash", command=commit["text"], timeout=600_000)]
+                output += _text(request, committing)
             then = re.search(r"^THEN run: (.+)", output, re.MULTILINE)
             agents = [
                 it for it in _AGENT.finditer(output) if not (self._skips and it["ticket"].startswith(self._skips))

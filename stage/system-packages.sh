@@ -2,7 +2,8 @@
 # The tests drive tmux, Chromium, go and cargo. Where we may install them, we do; elsewhere those tests say that they
 # were skipped.
 missing=
-for pair in make:make tmux:tmux ps:procps chromium:chromium go:golang-go cargo:cargo; do
+for pair in make:make tmux:tmux ps:procps chromium:chromium go:golang-go cargo:cargo git-lfs:git-lfs jq:jq \
+    ssh-keygen:openssh-client; do
     command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
 done
 [ -z "$missing" ] && exit 0
