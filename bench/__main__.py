@@ -1,4 +1,4 @@
-"""Run the benchmark. With arguments, only those parts: host, local, snapshots, large."""
+"""Run the benchmark. With arguments, only those parts: host, local, snapshots, large, commits."""
 
 import os
 import platform
@@ -6,9 +6,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import host, large, local, snapshots
+from bench import commits, host, large, local, snapshots
 
-PARTS = {"host": host.measure, "local": local.measure, "snapshots": snapshots.measure, "large": large.measure}
+PARTS = {
+    "host": host.measure,
+    "local": local.measure,
+    "snapshots": snapshots.measure,
+    "large": large.measure,
+    "commits": commits.measure,
+}
 
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or PARTS:

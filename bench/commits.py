@@ -1,0 +1,37 @@
+"""`sadd commit` after 100 steps, beside the plain git commands that make the same commits."""
+
+import os
+import shlex
+from pathlib import Path
+
+from bench import jobs, table
+from bench.timing import LAUNCH, in_turns, run_until, timer
+from stage import shop
+
+STEPS = 100
+
+
+def measure(scratch: Path) -> None:
+    # With this set, `sadd commit` takes its caller for a model, and leaves the commits to Claude Code's rules.
+    os.environ.pop("CLAUDE_CODE_SESSION_ID", None)
+    project = shop.create(scratch / "shop")
+    journal = run_until(project, jobs.chain(STEPS), "").journal.path
+    recorded, base = journal.read_bytes(), shop.shell(project, "git rev-parse HEAD").strip()
+
+    def rewind() -> None:
+        if shop.shell(project, f"git rev-list --count {base}..").strip() not in ("0", str(STEPS)):
+            raise SystemExit("Some of the commits were not made.")
+        journal.write_bytes(recorded)
+        shop.shell(project, f"git reset -q {base}; git reflog expire --expire=now --all; git prune")
+
+    message = shlex.quote(jobs.prose(600))
+    plain = "".join(f"git add step{step}.py; git commit -q -m {message}\n" for step in range(1, STEPS + 1))
+    table.start(f"Committing {STEPS} steps", "Repository", "sadd commit, ms", "git add and git commit, ms", "× git")
+    for name in ("With no hooks", "With a pre-commit hook that does nothing"):
+        ours, theirs = in_turns(
+            timer([*LAUNCH, "commit", "--yes"], project, before=rewind),
+            timer(["sh", "-e"], project, plain, rewind),
+            runs=7,
+        )
+        table.row(name, f"{ours:.0f}", f"{theirs:.0f}", table.against(ours / theirs, 2, 2))
+        shop.shell(project, "printf '#!/bin/sh\\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit")
