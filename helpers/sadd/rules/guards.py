@@ -14,7 +14,10 @@ _TEXT = (
     r"""|(<<-?\s*['"\\]?(\w+)['"]?[^\n]*)[\s\S]*?\n\s*\3(?=\n|$)"""
     r"""|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|(?<![^\s;])#[^\n]*"""
 )
-_COMMAND = rf"""(?:^|[;&|({{`\n]|\b(?:then|do|else)\s|(?:{_SHELL}-\w*c|\beval)\s+["'])\s*(?:(?:\w+=\S*|sudo|command|env|exec|time|xargs)\s+)*"""
+_COMMAND = (
+    rf"""(?:^|[;&|({{`\n]|\b(?:then|do|else)\s|(?:{_SHELL}-\w*c|\beval)\s+["'])"""
+    r"\s*(?:(?:\w+=\S*|sudo|command|env|exec|time|xargs)\s+)*"
+)
 _ARGUMENT = r"""(?:"[^"]*"|'[^']*'|\S+)"""
 _GIT = rf"{_COMMAND}(?:\S*/)?git(?:\s+(?:-[Cc]\s+{_ARGUMENT}|--?[\w-]+(?:={_ARGUMENT})?))*\s+"
 _MOVES_STATE = (
