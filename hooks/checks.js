@@ -22,7 +22,9 @@ export async function check($, order, engine) {
     (await $.tool.check({ tool: 'Bash', input: { command } })).decision === 'allow'
   const isWidened = order.instead && !(await isAllowed(order.command)) && (await isAllowed(order.instead))
   const cut = new AbortController()
-  const description = `sadd check ${order.ticket}`
+  // Runs that go on side by side have the same tickets.
+  let description = `sadd check ${order.ticket}`
+  while (checks.has(description)) description += '+'
   /** @type {Check} */
   const state = { order, engine, cut }
   checks.set(description, state)

@@ -13,8 +13,13 @@ const MARKS = {
   skipped: ['-', 'inactive'],
 }
 
+/** @param {Elements} elements @param {Board[]} boards */
+export function drawBoards(elements, boards) {
+  return elements.Box({ flexDirection: 'column', children: boards.map(board => drawBoard(elements, board)) })
+}
+
 /** @param {Elements} elements @param {Board} board */
-export function drawBoard({ Box, Text }, board) {
+function drawBoard({ Box, Text }, board) {
   const aside = (/** @type {string} */ text) => Text({ dimColor: true, children: `  ${text}` })
   const title = [Text({ bold: true, color: 'claude', children: board.title }), aside(board.facts)]
   const rows = board.rows.map(({ state, label, detail }) => {

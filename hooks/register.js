@@ -3,10 +3,11 @@
 import { registerActivity, untilCallsEnd } from './activity.js'
 import { offerOrphans, orphans, registerAgents } from './agents.js'
 import { check, registerChecks } from './checks.js'
-import { drawBoard, drawMarkdown } from './draw.js'
+import { drawBoards, drawMarkdown } from './draw.js'
 import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
 import { launch, registerLaunching } from './launching.js'
 import { equip, whatIsInstalled } from './tools.js'
+import { registerWorktree } from './worktree.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -15,8 +16,8 @@ import { equip, whatIsInstalled } from './tools.js'
 const OLDEST_HOST = '2.1.358'
 const SKILLS = ['do-in-steps', 'pir2', 'brainstorm', 'retro']
 let isInteractive = true
-/** @type {any} */
-let board
+/** The live list of each engine that has one. @type {Map<Engine, any>} */
+const boards = new Map()
 /** @type {((answer: string) => Promise<void>) | undefined} */
 let handBack
 
@@ -55,15 +56,16 @@ async function serve($, command, args) {
     release(engine)
   }
   await Promise.all([...engine.underWay.values()].map(end => end()))
-  if (board?.engine === engine) setBoard($, undefined)
+  setBoard($, engine, undefined)
   const text = `The engine stopped. Any run is safe, and \`/sadd:resume\` continues it.\n\n~~~~\n${errors.slice(-2000)}\n~~~~`
   if (engine.code === undefined) await obey($, { op: 'show', text }, engine)
   return engine
 }
 
-/** @param {Host} $ @param {Order | undefined} shown */
-function setBoard($, shown) {
-  board = shown
+/** @param {Host} $ @param {Engine} engine @param {Order | undefined} shown */
+function setBoard($, engine, shown) {
+  if (shown) boards.set(engine, shown)
+  else boards.delete(engine)
   $.ui.invalidate('ui.render')
 }
 
@@ -78,7 +80,7 @@ async function obey($, order, engine) {
   } else if (order.op === 'progress') {
     // Only an engine that drives a run sends this, and does so before its first order.
     driving.add(engine)
-    setBoard($, order.rows.length ? { ...order, engine } : undefined)
+    setBoard($, engine, order.rows.length ? order : undefined)
   } else if (order.op === 'show') {
     Object.assign(engine, { text: `${engine.text}${order.text.trim()}\n\n`, note: order.note ?? engine.note })
     if (!isInteractive) return
@@ -165,7 +167,8 @@ export function register(on) {
   registerLaunching(on)
   registerChecks(on)
   registerActivity(on)
+  registerWorktree(on)
 
-  on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => (board ? drawBoard($.ui.resolve(e), board) : next(e)))
+  on('ui.render', { component: 'AbovePrompt' }, ($, e, next) => (boards.size ? drawBoards($.ui.resolve(e), [...boards.values()]) : next(e)))
   on('ui.render', { plugin: 'sadd', component: 'markdown' }, ($, e) => drawMarkdown($.ui.resolve(e), String(e.props.text)))
 }

@@ -1,4 +1,5 @@
 // What the project has installed, and lending it to the roles for as long as a run lasts.
+import { driving } from './engine.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 
@@ -13,6 +14,9 @@ export async function whatIsInstalled($) {
 /** An agent keeps its name, so the user's rules on it still hold.
  * @param {Host} $ @param {import('./engine.js').Order} order @param {import('./engine.js').Engine} engine */
 export async function equip($, order, engine) {
-  for (const agent of order.agents) engine.underWay.set(`agent ${agent.name}`, (await $.agent.register(agent)).dispose)
+  for (const agent of order.agents) {
+    const { dispose } = await $.agent.register(agent)
+    engine.underWay.set(`agent ${agent.name}`, async () => driving.size || dispose())
+  }
   return {}
 }

@@ -109,7 +109,7 @@ class Server(ThreadingHTTPServer):
             brief = Path(pointer[1]).read_text() if pointer else request.text
             role = "integration" if "You judge the whole run" in brief else request.role
             played = self.cast.play(*self._briefs.setdefault(request.agent, (role, brief)))
-            self._acts[request.agent] = played, self._tool_turns(played)
+            self._acts[request.agent] = played, self._tool_turns(played, self._briefs[request.agent][1])
         act, turns = self._acts[request.agent]
         if act.error or turns:
             return act.error or turns.pop(0)
@@ -127,8 +127,11 @@ class Server(ThreadingHTTPServer):
         graded = "<severity>" in request.text and self.severity is not None
         return f"<severity>{self.severity}</severity>" if graded else "Scripted run"
 
-    def _tool_turns(self, act: Act) -> list[list[Json]]:
-        paths = {self.project / name: content for name, content in act.writes.items()}
+    def _tool_turns(self, act: Act, brief: str) -> list[list[Json]]:
+        worktree = re.search(r"^Project root: (.+)\n(?:.*\n){2}This is a private worktree", brief, re.MULTILINE)
+        paths = {
+            (Path(worktree[1]) if worktree else self.project) / name: content for name, content in act.writes.items()
+        }
         reads = [call("Read", file_path=str(path)) for path in paths if path.exists()]
         writes = [call("Write", file_path=str(path), content=content) for path, content in paths.items()]
         others = [[call("Bash", command=command)] for command in act.shell]

@@ -23,7 +23,7 @@ BASICS = [
     "project",
 ]
 LAYERS = [*BASICS, "snapshots", "notes", "results", "replies", "roles", "rules", "config", "flags"]
-LAYERS += ["engine", "workflows", "migrations", "runs", "drivers", "setup", "cli"]
+LAYERS += ["engine", "workflows", "migrations", "runs", "commits", "drivers", "setup", "cli"]
 PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
 
 

@@ -23,6 +23,8 @@ SAFE_NAME = pattern(r"\w[\w-]{0,59}")
 
 class Config(Struct, kw_only=True):
     checks: list[str] | None = None
+    # Commands that prepare a worktree.
+    setup: list[str] = []
     check_timeout: Annotated[float, Meta(gt=0, le=7200)] = 300
     models: dict[str, Model] = {}
     agents: dict[str, str] = {}
@@ -48,6 +50,7 @@ class Settings(Config, kw_only=True):
     confirm: bool = False
     plan: str = ""
     plan_only: bool = False
+    worktree: bool = False
     parallel: bool = False
     commit: bool = False
     squash: bool = False
@@ -100,10 +103,11 @@ def parse(text: str, source: Path) -> dict[str, Any]:
             for role in value if key in ("models", "agents") and isinstance(value, dict) else ():
                 if role not in roles.NAMES:
                     raise InvalidReplyError(f"Under `{key}`: {unknown('role', role, roles.NAMES)}")
-        if isinstance(data.get("checks"), str):
-            data["checks"] = [] if data["checks"].lower() == "none" else [data["checks"]]
-        if not all(map(str.strip, data.get("checks", []))):
-            raise InvalidReplyError("`checks` has an empty entry, which would always pass. Remove its dash.")
+        for key in data.keys() & {"checks", "setup"}:
+            if isinstance(data[key], str):
+                data[key] = [] if data[key].lower() == "none" else [data[key]]
+            if any(isinstance(command, str) and not command.strip() for command in data[key]):
+                raise InvalidReplyError(f"`{key}` has an empty entry, which would always pass. Remove its dash.")
         if isinstance(data.get("reviewers"), str):
             data["reviewers"] = names(data["reviewers"])
         if isinstance(data.get("prove_tests"), str):

@@ -64,6 +64,11 @@ def settings(root: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
             yield path, values
 
 
+def is_sandboxed(root: Path) -> bool:
+    sandboxes = (values.get("sandbox") for _, values in settings(root))
+    return next((bool(it["enabled"]) for it in sandboxes if isinstance(it, dict) and "enabled" in it), False)
+
+
 def memory_folder(root: Path, cwd: Path) -> Path:
     for path, values in settings(root):
         chosen = Path(str(values.get("autoMemoryDirectory", ""))).expanduser()

@@ -3,6 +3,7 @@
 import os
 import time
 import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -66,8 +67,9 @@ def run_name(task: str) -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S')}-{slug(task)}"
 
 
-def new_run_folder(root: Path, task: str) -> Path:
-    names = (name for name in numbered(run_name(task)) if not (private_folder(root) / "runs" / name).exists())
+def new_run_folder(root: Path, task: str, taken: Collection[str] = ()) -> Path:
+    free = (name for name in numbered(run_name(task)) if name not in taken)
+    names = (name for name in free if not (private_folder(root) / "runs" / name).exists())
     while True:
         folder = runs_folder(root) / next(names)
         try:
@@ -118,9 +120,13 @@ def lock(root: Path) -> FileLock:
     return FileLock(make_private_folder(root) / "project.lock")
 
 
+def state_home() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "sadd"
+
+
 def _state_folder(root: Path) -> Path:
     """The id in the runs folder follows a project that moves. A copy has the same id, and must not share the runs."""
-    projects = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "sadd" / "projects"
+    projects = state_home() / "projects"
     if (name := _id_in(root)) and (owner := _owner(projects / name)):
         last_seen = Path(os.fsdecode(owner.partition(b" ")[2]))
         if last_seen == root or _id_in(last_seen) != name:

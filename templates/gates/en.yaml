@@ -94,6 +94,15 @@ not-run:
   options: {retry: Retry, unverified: Go on unverified, fix: Send the work back, stop: Stop}
   resume: retry
 
+setup:
+  context: |
+    **The worktree could not be set up** with {{ command | line(300) | code }}: {{ result.status }}. It is {{ run.root | code }}.
+
+    {{ result.output[-2000:] | fence }}
+  question: How should the run go on?
+  options: {retry: Retry, anyway: Go on without it, stop: Stop}
+  resume: retry
+
 git-moved:
   context: |
     **Git's state changed during the run:** {{ moved | map("inline") | join("; ") }}.

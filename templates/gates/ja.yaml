@@ -75,6 +75,14 @@ not-run:
   question: どう進めますか？
   options: {retry: 再試行する, unverified: 未検証のまま進める, fix: 実装に差し戻す, stop: 停止する}
 
+setup:
+  context: |
+    {{ command | line(300) | code }} で **ワークツリーを準備できませんでした。** 場所は {{ run.root | code }} です。
+
+    {{ result.output[-2000:] | fence }}
+  question: どう進めますか？
+  options: {retry: 再試行する, anyway: このまま続ける, stop: 停止する}
+
 git-moved:
   context: |
     **実行中に Git の状態が変わりました:** {{ moved | map("inline") | join("; ") }}

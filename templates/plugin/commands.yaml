@@ -20,6 +20,7 @@ commands:
   stop: {description: Stop the run. All work stays., usage: ""}
   undo: {description: Take the run's changes back., usage: "[--step N] [--redo]"}
   runs: {description: List past runs., usage: ""}
+  apply: {description: Merge a worktree's result into your tree., usage: "[--run ID]"}
   commit: {description: Commit the run's passed steps., usage: "[--squash] [--include PATH]"}
   report: {description: Show the run's receipt., usage: "[--pr] [--html]"}
   doctor: {description: Check the set-up., usage: ""}

@@ -16,6 +16,7 @@ from sadd.text import printable
 _COMMANDS = {
     "run": ("run", "resume"),
     "status": ("status", "stop", "undo", "report", "runs", "prune"),
+    "apply": ("apply",),
     "commit": ("commit",),
     "versions": ("versions",),
     "protocol": ("start", "next", "submit"),

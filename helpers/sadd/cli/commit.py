@@ -122,7 +122,7 @@ def _as_data(plan: Plan, attempt: Attempt | None) -> dict[str, object]:
     ids: Sequence[str | None] = [*(made.commit for made in attempt.made), *[None] * len(plan.commits)]
     return {
         "run": plan.job.run.id,
-        "branch": plan.branch or None,
+        "branch": attempt.branch or plan.branch or None,
         "commits": [
             {"commit": made, "subject": it.subject, "message": it.message, "files": list(it.entries)}
             for it, made in zip(plan.commits, ids, strict=False)

@@ -39,7 +39,7 @@ def start(command: str, name: str) -> None:
     else:
         conversation = lifecycle.Conversation(os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
         session = lifecycle.start(command, typed, conversation=conversation)
-    relaying.refuse_budget(session)
+    relaying.refuse_what_needs_the_mod(session)
     click.echo(relaying.instructions(session, []))
 
 

@@ -138,6 +138,7 @@ def _drive(
     for name in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(name, signal.default_int_handler)
     watch = Watch(console, shown)
+    resuming = ["sadd", "resume", *["--run", session.id] * bool(session.read().home), *options]
     try:
         state = session.advance()
         while True:
@@ -155,9 +156,9 @@ def _drive(
             state = answered
     except (KeyboardInterrupt, click.Abort):
         session.stop("Interrupted.")
-        console.show(f"\nStopped. Continue with `{shlex.join(['sadd', 'resume', *options])}`.", aside=True)
+        console.show(f"\nStopped. Continue with `{shlex.join(resuming)}`.", aside=True)
         sys.exit(INTERRUPTED)
-    command = shlex.join(["sadd", "resume", *options, "--answer"])
+    command = shlex.join([*resuming, "--answer"])
     committed = commits.outcome(state)
     if as_json:
         seen = view.view(state, prompts=False)

@@ -19,7 +19,7 @@ from sadd.errors import SaddError
 from sadd.runs import lifecycle
 from sadd.text import inline, printable
 
-_QUICK = ("status", "stop", "undo", "commit", "report", "runs", "doctor")
+_QUICK = ("status", "stop", "undo", "apply", "commit", "report", "runs", "doctor")
 
 
 class Hello(Struct, rename={"interactive": "isInteractive"}):

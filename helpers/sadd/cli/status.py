@@ -26,13 +26,17 @@ def status(console: Console, run_id: str | None, as_json: bool) -> None:
     Example:
       sadd status --json | jq -r .status
     """
-    if run_id is None and run_index.current_id(migrations.open_project()) is None:
+    every = run_index.every_run(root := migrations.open_project())
+    if run_id is None and not every:
         nothing: dict[str, object] = {"run": None, "status": None, "actions": [], "summary": None}
         console.tell(as_json, nothing, "There is no run in this project yet.")
         return
-    session = Session.open(run_id)
+    session = Session.open(run_id, is_only_a_look=True)
     state = session.peek()
-    seen = {**view.view(state, prompts=False), "driven": session.is_driven}
+    others = [run for run, place in every.items() if place != root and run != session.id]
+    others += [run for run in [run_index.current_id(root)] if run and session.root != root]
+    beside = [it for run in others if (it := run_index.overview(every[run], run)).status == "unfinished"]
+    seen = {**view.view(state, prompts=False), "driven": session.is_driven, "beside": beside}
     if as_json:
         print_json(seen)
     else:
@@ -80,7 +84,13 @@ def undo(
       sadd undo --step 3 --yes
       sadd undo --redo
     """
+    from sadd.runs import worktrees
+
     session = Session.open(run_id)
+    # Once a worktree's result has been applied, that is what the user wants taken back or put in again.
+    if (home := session.read().home) and step is None:
+        applied = [it for it in worktrees.applications(home, session.id) if bool(it.ledger.undone) == redo]
+        session = applied[-1] if applied and not (redo and session.ledger.undone) else session
     plan = prepare(session, step, redo=redo)
     if not as_json:
         console.show(templates.render("terminal/undo.md", undo=plan, step=step, largest=size(LARGEST_STORED)))
@@ -157,7 +167,7 @@ def runs(console: Console, as_json: bool) -> None:
       sadd runs --json | jq '[.runs[].cost_usd] | add'
     """
     root = migrations.open_project()
-    listed = [run_index.overview(root, run) for run in reversed(run_index.run_ids(root))]
+    listed = [run_index.overview(place, run) for run, place in reversed(run_index.every_run(root).items())]
     console.tell(as_json, {"runs": listed}, templates.render("terminal/runs.md", runs=listed))
 
 
@@ -169,12 +179,18 @@ def runs(console: Console, as_json: bool) -> None:
 def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
     """Delete old runs, with their receipts and snapshots.
 
-    The current run stays until it has ended. Finished handoffs are kept, since they may hold your notes.
+    The current run stays until it has ended. Finished handoffs are kept, since they may hold your notes. A
+    worktree goes as soon as its work has been applied, committed or undone, and never before.
 
     \b
     Example:
       sadd prune --keep 3
     """
-    names = run_index.prune(migrations.open_project(), keep, dry_run=dry_run)
+    from sadd.runs import worktrees
+
+    root = migrations.open_project()
+    gone, kept = worktrees.prune(root, dry_run=dry_run)
+    names = sorted(gone + run_index.prune(root, keep, dry_run=dry_run))
     said = f"{'Would delete' if dry_run else 'Deleted'} {plural(len(names), 'run')}: {codes(names)}."
-    console.tell(as_json, {"pruned": names, "dry_run": dry_run}, said)
+    said += f" These worktrees are not yet applied, committed or undone, so they stay: {codes(kept)}." * bool(kept)
+    console.tell(as_json, {"pruned": names, "worktrees_kept": kept, "dry_run": dry_run}, said)

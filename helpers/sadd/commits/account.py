@@ -68,6 +68,9 @@ def account_of(job: Job) -> Account:
             account = _of_steps(cast("StepsJob", job))
         case "pir2":
             account = _of_pir2(cast("Pir2Job", job))
+        case "apply":
+            account = Account(task=job.run.task)
+            account.parts = [Part(title=account.title)] * (job.run.ledger.status == "passed")
         case _:
             account = Account(task=job.run.task)
     return masked(account, masker(job.run))

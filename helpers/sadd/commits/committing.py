@@ -18,6 +18,7 @@ from sadd.commits.records import Attempt
 from sadd.commits.repository import Entries, Repository, refusal
 from sadd.commits.staging import Staging
 from sadd.engine import run_index
+from sadd.files import numbered, slug
 from sadd.runs.session import Session
 from sadd.snapshots.ignored import CACHES
 from sadd.snapshots.restore import revert
@@ -79,11 +80,29 @@ class Committing:
             attempt.obstacle = "error"
             raise
         finally:
+            if attempt.made and plan.job.run.home:
+                attempt.branch = self._put_on_a_branch(attempt)
             if attempt.output:
                 attempt.output = masker(plan.job.run)(attempt.output).strip()[-_LONGEST_OUTPUT:]
             attempt.report = templates.render("commits/made.md", plan=plan, attempt=attempt)
             record(self.session, attempt)
         return attempt
+
+    def _put_on_a_branch(self, attempt: Attempt) -> str:
+        """The worktree stays detached, or git would not let the user switch to the branch."""
+        run, git = self.plan.job.run, self.plan.repository.git
+        listed = git("for-each-ref", "--format=%(refname:short) %(objectname)", "refs/heads").decode(errors="replace")
+        tips = dict(line.split() for line in listed.splitlines())
+        earlier = [it.branch for it in records.attempts(run) if tips.get(it.branch) == attempt.base]
+        in_use = git("worktree", "list", "--porcelain").decode(errors="replace").split()
+        # No branch can be named as a folder of another.
+        free = (it for it in numbered(f"sadd{'-' if 'sadd' in tips else '/'}{slug(run.task)}") if it not in tips)
+        name = next((it for it in earlier if f"refs/heads/{it}" not in in_use), None) or next(free)
+        git("update-ref", "-m", "sadd commit", f"refs/heads/{name}", attempt.made[-1].commit)
+        if not attempt.obstacle and not self.plan.selection.missed:
+            with run.journal.transaction():
+                run.journal.append("on a branch", "", sorted({path for it in self.plan.commits for path in it.entries}))
+        return name
 
     def _make(self, runner: Runner, attempt: Attempt) -> None:
         plan, store = self.plan, self.plan.job.run.tree.store

@@ -27,6 +27,8 @@ class Made(Struct):
 class Attempt(Struct, kw_only=True):
     base: str = ""
     made: list[Made] = []
+    # For a run in a worktree, the branch that was made for them.
+    branch: str = ""
     # Why the rest were not made, and what git, a hook or the host said.
     obstacle: Obstacle = ""
     output: str = ""

@@ -45,6 +45,7 @@ class Board:
         if state.held_until > time.time():
             facts.append(f"carries on at {time.strftime('%H:%M', time.localtime(state.held_until))}")
         facts.append("waiting for you" if state.status == "waiting" else "/sadd:stop to pause")
+        facts += [f"--run {state.run.id}"] * bool(state.run.home)
         now = [self.doing[it.name] for it in state.actions if it.name in self.doing]
         return {
             "title": f"/{state.run.start.workflow} {line(state.run.task, 50)}",

@@ -37,12 +37,14 @@ def drive(session: Session, options: Sequence[str], watch: Callable[[State], Non
     # With the host's default, a bad key is retried for three minutes.
     env = {"CLAUDE_CODE_MAX_RETRIES": "4", **os.environ, "SADD_PYTHON": sys.executable}
     state = session.advance()
+    # The user's settings and trust belong to their own tree.
+    folder = (state.run.home or state.run.root) / state.run.start.cwd
     known = len(session.journal.entries)
     with tempfile.TemporaryFile() as said, tempfile.TemporaryFile() as prompt:
         prompt.write(f"/sadd:resume --attach --run {session.id}".encode())
         prompt.seek(0)
         host = subprocess.Popen(
-            command, cwd=state.run.cwd, env=env, stdin=prompt, stdout=said, stderr=said, start_new_session=True
+            command, cwd=folder, env=env, stdin=prompt, stdout=said, stderr=said, start_new_session=True
         )
         try:
             while host.poll() is None:

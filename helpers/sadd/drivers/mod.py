@@ -21,7 +21,7 @@ from sadd.engine.gates import STOP, Gate
 from sadd.engine.records import Reply, Usage
 from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
-from sadd.rules.guards import guards
+from sadd.rules.guards import guards, keeping_out_of
 from sadd.rules.standing import CheckResult
 from sadd.runs import activity, view
 from sadd.runs.session import EXIT_CODES, Session, State
@@ -159,7 +159,8 @@ class ModDriver:
                 "agent",
                 id=name,
                 **view.describe(run, action, self._read_rules),
-                guards=guards(git_allowed=state.job.git_allowed),
+                guards=[*guards(git_allowed=state.job.git_allowed), *(keeping_out_of(run.home) if run.home else ())],
+                twin=[str(run.root), str(run.home)] if run.home else None,
                 agentId=adopt.get(action.offer.label) or author or None,
                 repair=briefs.repair(action) if author else None,
             )
@@ -200,7 +201,9 @@ class ModDriver:
 
     def _read_rules(self, paths: Sequence[str]) -> Mapping[str, str]:
         """What is denied is recorded, so that the receipt leaves it out too."""
-        decisions = dict(zip(paths, self.pipe.call("readable", paths=paths).get("decisions", ()), strict=False))
+        run = self.session.read()
+        asked = [path.replace(str(run.root), str(run.home or run.root), 1) for path in paths]
+        decisions = dict(zip(paths, self.pipe.call("readable", paths=asked).get("decisions", ()), strict=False))
         denied = {os.path.relpath(path, self.session.root) for path, it in decisions.items() if it == "deny"}
         with self.session.journal.transaction():
             if new := denied - self.session.ledger.denied:

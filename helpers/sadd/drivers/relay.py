@@ -40,8 +40,11 @@ def take_task(root: Path, name: str) -> str:
     return files.read_text(path)
 
 
-def refuse_budget(session: Session) -> None:
+def refuse_what_needs_the_mod(session: Session) -> None:
     """A limit that cannot be kept must not pass for one that is."""
+    if session.read().home:
+        session.stop("Its agents cannot be kept to the worktree.")
+        raise SaddError("Without the mod, agents cannot be kept to a worktree. Start again without `--worktree`.")
     if session.read().ledger.budget is not None:
         session.stop("The budget cannot be kept.")
         raise SaddError(

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from sadd import files, plugin, templates
+from sadd.engine import isolation
 from sadd.engine.interval import Interval
 from sadd.engine.records import Moment
 from sadd.engine.requests import Converse, Launch
@@ -126,6 +127,7 @@ def brief(run: Run, launch: Launch, rules: ReadRules | None) -> str:
         run=run,
         role=role,
         cwd=launch.cwd,
+        isolation=isolation.setup(run),
         plugin_root=plugin.ROOT,
         evidence=Evidence(run, rules),
         format=describe(role.reply),

@@ -40,6 +40,8 @@ class Start(Struct, kw_only=True):
     attachments: list[Attachment] = []
     # The text of the plan that `--plan` named.
     written_plan: str = ""
+    # For `sadd apply`, the id of the run whose result it merges.
+    applies: str = ""
 
 
 class Credit(Struct, frozen=True, array_like=True):

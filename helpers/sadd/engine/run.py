@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 import msgspec
 
 from sadd import host, project, templates
+from sadd.engine import worktree
 from sadd.engine.interval import Interval
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger
@@ -79,6 +80,8 @@ class Run:
         self.start = self.ledger.start
         self.task, self.settings, self.day = self.start.task, self.start.settings, self.start.day
         self.cwd = root / self.start.cwd
+        # The user's own tree, for a run in a worktree.
+        self.home = worktree.home_of(root)
         self.japanese = is_japanese(self.task, self.settings.language)
         journal.revive = self._revive
         self.begin_phase("", {})

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from sadd import files, project
-from sadd.engine import journal
+from sadd.engine import journal, worktree
 from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger
 from sadd.engine.own_files import RunFolder
@@ -49,6 +49,35 @@ def find(root: Path, wanted: str | None = None) -> str:
     return wanted
 
 
+def every_run(root: Path) -> dict[str, Path]:
+    """Those of this working tree and those that it has started in worktrees, oldest first, each with its root."""
+    worktrees = {run: it.open() for run, it in worktree.of_project(root).items()}
+    found = dict.fromkeys(run_ids(root), root) | {run: it for run, it in worktrees.items() if run in run_ids(it)}
+    return dict(sorted(found.items()))
+
+
+def locate(root: Path, wanted: str | None, *, is_only_a_look: bool = False) -> tuple[Path, str]:
+    """With no id, it is the run that is going, or else the one that moved last. Any unique part of an id will do."""
+    runs = every_run(root)
+    if wanted is None and (others := [run for run, place in runs.items() if place != root]):
+        candidates = [*others, *filter(None, [current_id(root)])]
+        going = [run for run in candidates if _is_going(runs[run], run)]
+        if len(going) > 1 and not is_only_a_look:
+            raise SaddError(f"Several runs are going. Say which with --run: {', '.join(going)}.")
+        wanted = max(going or candidates, key=lambda run: (folder_of(runs[run], run) / journal.NAME).stat().st_mtime_ns)
+    if wanted is None:
+        return root, find(root)
+    matching = [wanted] if wanted in runs else [run for run in runs if wanted and wanted in run]
+    if len(matching) != 1:
+        latest = ", ".join((matching or list(runs))[-5:]) or "none"
+        raise SaddError(f"There is no {'single ' * bool(matching)}run '{wanted}' in {root}. The latest are: {latest}.")
+    return runs[matching[0]], matching[0]
+
+
+def _is_going(root: Path, run: str) -> bool:
+    return overview(root, run).status == "unfinished"
+
+
 def ledger_of(root: Path, run: str) -> Ledger:
     past = Journal(folder_of(root, run))
     past.refresh()
@@ -65,6 +94,7 @@ class Overview(Struct):
     agents: int = 0
     cost_usd: float = 0
     seconds: float = 0
+    worktree: str | None = None
 
 
 def overview(root: Path, run: str) -> Overview:
@@ -72,7 +102,10 @@ def overview(root: Path, run: str) -> Overview:
         ledger = ledger_of(root, run)
         start, unverified = ledger.start, ledger.end.unverified if ledger.end else []
         figures = ledger.launches.total(), round(ledger.spent, 6), round(ledger.seconds, 1)
-        return Overview(run, ledger.status, start.workflow, start.task, unverified, bool(ledger.undone), *figures)
+        place = str(root) if start.settings.worktree else None
+        return Overview(
+            run, ledger.status, start.workflow, start.task, unverified, bool(ledger.undone), *figures, place
+        )
     except SaddError:
         return Overview(run, "damaged")
 

@@ -65,7 +65,7 @@ class Tree:
         if moments[-1].id == after.id:
             return moment
         before = self.store.load(moments[-1].id)
-        changes = self._without_noise(self.store.changes(before, after))
+        changes = self.without_noise(self.store.changes(before, after))
         moment = self._attributed(moment, changes, before, after)
         found = Provenance(self.store, self.first, before, after, changes)
         origins, known = found.origins(), {path for earlier in moments for path in earlier.ignored}
@@ -159,9 +159,9 @@ class Tree:
 
     def since_last(self) -> list[Change]:
         """What has changed since the latest moment, without making a new one."""
-        return self._without_noise(self.store.changes_since(self.store.load(self.moments[-1].id)))
+        return self.without_noise(self.store.changes_since(self.store.load(self.moments[-1].id)))
 
-    def _without_noise(self, changes: list[Change]) -> list[Change]:
+    def without_noise(self, changes: list[Change]) -> list[Change]:
         """Neither what the engine wrote itself nor an untracked cache is a change."""
         caches = {change.path for change in changes if not CACHES.isdisjoint(change.path.split("/"))}
         noise = Ledger(self._journal).written | (caches - tracked(self.path) if caches else set())

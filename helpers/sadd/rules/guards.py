@@ -4,6 +4,7 @@ This is no shell parser: what slips past is caught afterwards, by comparing HEAD
 """
 
 import re
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -26,7 +27,7 @@ _MOVES_STATE = (
 )
 _STEERS_RUN = (
     r"""(?:(?:\S*/)?sadd|(?:"[^"]*|'[^']*|\S*)helpers/launch["']?|python\S*\s+-m\s+sadd)\s+"""
-    r"(?:start|next|submit|run|resume|stop|undo|commit|prune|relay|serve)\b"
+    r"(?:start|next|submit|run|resume|stop|undo|apply|commit|prune|relay|serve)\b"
 )
 _OWN = r"(?:\.ai-pir-runs|\.git/sadd|state/sadd/projects)"
 _OWN_FILES = "sadd's own records are not for roles to edit. Your final message is your report."
@@ -68,4 +69,16 @@ def guards(*, git_allowed: bool) -> list[Guard]:
         Guard(["Edit", "Write"], "file_path", rf"(?:^|/){_OWN}/", _OWN_FILES),
         Guard(["Skill"], "skill", r"^/?(?:sadd:|(?:do-in-steps|pir2)$)", "A role cannot steer the run that grades it."),
         Guard(["Agent"], "tool", "", "A role launches no agents. Do the work, or report the obstacle."),
+    ]
+
+
+def keeping_out_of(home: Path) -> list[Guard]:
+    """For a run in a worktree. Installed packages in the user's own tree may still be used."""
+    place = re.sub(r"[^\w/ -]", lambda it: f"\\{it[0]}" if it[0].isascii() else it[0], str(home))
+    pattern = rf"{place}(?![\w.-]|/(?:\.?venv|node_modules)/)"
+    reason = "That is the user's own tree, and they are working in it. Use the same path in your worktree."
+    return [
+        Guard(["Bash"], "command", pattern, reason, text="(?!)"),
+        Guard(["Edit", "Write", "MultiEdit"], "file_path", f"^{place}/", reason),
+        Guard(["NotebookEdit"], "notebook_path", f"^{place}/", reason),
     ]

@@ -1,19 +1,20 @@
 """Starting, stopping and resuming a run. A working tree takes one active run at a time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sadd import config, files, flags, migrations, plugin, project, templates, workflows
-from sadd.engine import run_index
+from sadd.engine import run_index, worktree
 from sadd.engine.gates import Gate
 from sadd.engine.own_files import WRITTEN_PLAN, OwnFiles, RunFolder
 from sadd.engine.records import Answer, Control, Start
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
+from sadd.files import numbered
 from sadd.migrations.revisions import restart_phase
 from sadd.notes import written_plan
 from sadd.replies.shapes import MOST_STEPS
@@ -68,30 +69,46 @@ def start(
         return session
     attached = attachments.gather(task, root, cwd, conversation.id, has_plan=bool(plan))
     task = task or title
+    begun = Start(
+        workflow=name,
+        task=task,
+        settings=settings,
+        cwd=str(cwd.relative_to(root)),
+        day=time.strftime("%Y-%m-%d"),
+        conversation=conversation.text[-LONGEST_CONVERSATION:],
+        plugin=plugin.version(),
+        revision=workflow.revision,
+        attachments=attached.found,
+        written_plan=plan,
+    )
+    session = open_run(root, begun, attached.copies | ({WRITTEN_PLAN: plan.encode()} if plan else {}))
+    values = {"flags": flags.echo(given), "missing": attached.missing, "conversation": conversation}
+    if notice := templates.render("notices/started.md", run=session.read(), **values).strip():
+        with session.journal.transaction():
+            session.journal.append("notice", "", notice)
+    return session
+
+
+def open_run(root: Path, begun: Start, copies: Mapping[str, bytes] = {}) -> Session:
+    """`copies` go in the run's folder."""
     with project.lock(root):
-        _refuse_if_busy(root)
-        OwnFiles(root).put_back()
+        taken = {*run_index.run_ids(root), *worktree.of_project(root)}
+        if begun.settings.worktree and not begun.settings.plan_only:
+            run_id = next(name for name in numbered(project.run_name(begun.task)) if name not in taken)
+            root = worktree.make(root, run_id)
+            (root / begun.cwd).mkdir(parents=True, exist_ok=True)
+            project.make_private_folder(root)
+        else:
+            _refuse_if_busy(root)
+            OwnFiles(root).put_back()
+            name = f"apply {begun.task}" if begun.applies else begun.task or begun.workflow
+            run_id = project.new_run_folder(root, name, taken).name
         Store(root).warm_up()
-        session = Session(root, project.new_run_folder(root, task or name).name)
-        begun = Start(
-            workflow=name,
-            task=task,
-            settings=settings,
-            cwd=str(cwd.relative_to(root)),
-            day=time.strftime("%Y-%m-%d"),
-            conversation=conversation.text[-LONGEST_CONVERSATION:],
-            plugin=plugin.version(),
-            revision=workflow.revision,
-            attachments=attached.found,
-            written_plan=plan,
-        )
-        for copy, content in (attached.copies | ({WRITTEN_PLAN: plan.encode()} if plan else {})).items():
-            RunFolder(root, session.private).write(copy, content)
+        session = Session(root, run_id)
+        for name, content in copies.items():
+            RunFolder(root, session.private).write(name, content)
         with session.journal.transaction():
             session.journal.append("start", "start", begun)
-            values = {"flags": flags.echo(given), "missing": attached.missing, "conversation": conversation}
-            if notice := templates.render("notices/started.md", run=session.read(), **values).strip():
-                session.journal.append("notice", "", notice)
         run_index.make_current(root, session.id)
     return session
 
@@ -121,7 +138,7 @@ def _refuse_if_busy(root: Path, but: str = "") -> None:
         raise SaddError(
             f"Run {current} is {status}, and a working tree takes one run at a time. "
             f"{how}, or end it with /sadd:stop "
-            "(`sadd resume` and `sadd stop` in a terminal)."
+            "(`sadd resume` and `sadd stop` in a terminal). With `--worktree`, a new run goes on beside it."
         )
 
 

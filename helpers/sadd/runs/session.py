@@ -103,9 +103,8 @@ class Session:
         self._witnessed = -1
 
     @classmethod
-    def open(cls, run_id: str | None = None) -> "Session":
-        root = migrations.open_project()
-        return cls(root, run_index.find(root, run_id))
+    def open(cls, run_id: str | None = None, *, is_only_a_look: bool = False) -> "Session":
+        return cls(*run_index.locate(migrations.open_project(), run_id, is_only_a_look=is_only_a_look))
 
     @property
     def folder(self) -> Path:

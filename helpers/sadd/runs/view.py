@@ -26,6 +26,7 @@ def view(state: State, *, prompts: bool = True) -> dict[str, Any]:
         "summary": state.summary,
         "unverified": state.run.ledger.end.unverified if state.run.ledger.end else [],
         "workflow": state.run.start.workflow,
+        "worktree": str(state.run.root) if state.run.home else None,
         "notices": notices(state.run, max(inputs, default=0)),
         "progress": progress(state),
         "cost_usd": round(state.run.ledger.spent, 6),

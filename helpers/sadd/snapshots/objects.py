@@ -160,6 +160,11 @@ class Objects:
         """The entry of a plain file with this content."""
         return f"100644 {self.git.line('hash-object', '-w', '--stdin', stdin=content)}"
 
+    def fetch(self, other: "Objects", entries: Sequence[str]) -> None:
+        """Copy these files' contents from another store."""
+        ids = "".join(f"{entry.split()[1]}\n" for entry in entries).encode()
+        self.git("unpack-objects", "-q", stdin=other.git("pack-objects", "-q", "--stdout", "--window=0", stdin=ids))
+
     def check_out(self, tree: str, entries: Mapping[str, str]) -> None:
         """Make the folder hold exactly `tree`, with `entries` in place of its own. Never for the user's folder."""
         wanted = self.git.with_index(self.git_folder / "wanted")

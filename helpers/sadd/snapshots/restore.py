@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import reduce
 from operator import and_
@@ -59,6 +59,15 @@ def _make_folder(path: Path, mode: int) -> None:
     if not path.is_dir():
         path.mkdir()
         path.chmod(mode | stat.S_IRWXU)  # Its files have yet to be written.
+
+
+def has_room(root: Path, name: str, leaving: Collection[str]) -> bool:
+    """Whether a file could be put there once those that are `leaving` have gone."""
+    above = (on_disk(root, folder) for folder in list(lineage(name))[1:] if folder not in leaving)
+    path = on_disk(root, name)
+    inside = (it for it in path.rglob("*") if not it.is_dir()) if path.is_dir() and not path.is_symlink() else ()
+    is_blocked = any(folder.is_symlink() or folder.is_file() for folder in above)
+    return not is_blocked and all(str(file.relative_to(root)) in leaving for file in inside)
 
 
 def _make_room(path: Path) -> bool:

@@ -173,6 +173,11 @@ class Store:
             f"Those of the last {KEPT_RUNS} runs and the last {KEPT_LOOSE} from `sadd snapshot` are kept."
         )
 
+    @property
+    def latest(self) -> Snapshot | None:
+        path = max(self.folder.glob("snapshots/*/*.json"), key=lambda it: it.name, default=None)
+        return _read(path) if path else None
+
     def changes(self, before: Snapshot, after: Snapshot) -> list[Change]:
         changes = self.objects.compare(before.tree, after.tree) if before.tree != after.tree else []
         return self._real(changes, before, after)

@@ -15,8 +15,9 @@ _MODULES = {
     "brainstorm": "pir2.brainstorm",
     "retro": "retro.flow",
     "eval": "evaluation",
+    "apply": "applying",
 }
-COMMANDS = tuple(name for name in _MODULES if name != "eval")
+COMMANDS = tuple(name for name in _MODULES if name not in ("eval", "apply"))
 
 
 def load(name: str) -> "Workflow[Any]":

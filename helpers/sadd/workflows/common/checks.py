@@ -21,7 +21,7 @@ from sadd.rules import weakening
 from sadd.rules.standing import CLEAR, RED, CheckResult, Measurement, after_rerun, baseline_of, weigh
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.check_edits import settle_authors
-from sadd.workflows.common.commands import probe_setup, run_command
+from sadd.workflows.common.commands import SETUP, probe_setup, run_command
 from sadd.workflows.common.watching import Watch
 
 W = TypeVar("W", bound=Interval)
@@ -62,6 +62,8 @@ class Checks:
     watch: Watch
     state: CheckState
     commands: Callable[[], list[str]]
+    # If not, a check that shows nothing either way simply fails.
+    may_ask: bool = True
 
     @property
     def before(self) -> dict[str, CheckResult]:
@@ -93,9 +95,21 @@ class Checks:
 
     def start(self) -> Flow[None]:
         """Take the first snapshot and try the checks that are known already, beside the run's first agents."""
+        for command in self.run.settings.setup if self.run.home and not self.run.settings.plan_only else ():
+            yield from self._set_up(command)
         untouched = yield from self.watch.first_snapshot()
         if not self.run.settings.plan_only:
             yield from self._try_baseline(untouched)
+
+    def _set_up(self, command: str) -> Flow[None]:
+        """It comes before the first snapshot, so that what it writes is no part of the work."""
+        while True:
+            result = (yield from run_command(self.run, Interval(self.run.tree, 0, 0), SETUP, command)).value
+            yield from self.run.show("notices/set-up.md", command=command, result=result)
+            if result.status == "passed":
+                return
+            if (yield from ask(self.run, "before", "setup", command=command, result=result)).choice == "anyway":
+                return
 
     def learn(self, planned_files: Sequence[str]) -> Flow[None]:
         """Find out what already fails. Call it before the first edit, while no agent is at work."""
@@ -237,7 +251,9 @@ class Checks:
                 for command, it in found.items()
                 if it.standing not in (*CLEAR, *RED) and command not in settled and not is_expected(it)
             }
-            pending = list(unclear) if unclear and (yield from self._wants_retry(scope, unclear)) else []
+            pending = (
+                list(unclear) if unclear and self.may_ask and (yield from self._wants_retry(scope, unclear)) else []
+            )
         return {command: found[command] for command in commands}
 
     def _wants_retry(self, scope: str, unclear: Mapping[str, Measurement]) -> Flow[bool]:

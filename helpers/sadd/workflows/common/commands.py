@@ -5,16 +5,19 @@ import time
 from functools import partial
 from typing import Any
 
+from sadd.engine import isolation
 from sadd.engine.baseline_copy import BaselineCopy, exporting_python_path
 from sadd.engine.interval import Interval
 from sadd.engine.requests import Check, Flow
 from sadd.engine.run import Run, Stored
 from sadd.rules.standing import CheckResult
 
+SETUP = "before/setup"
+
 
 def folder_of(run: Run, command: str) -> str:
     """A configured check is written for the project's root, and any other for the folder where the user started."""
-    return "." if command in run.settings.configured_checks else run.start.cwd
+    return "." if command in (*run.settings.configured_checks, *run.settings.setup) else run.start.cwd
 
 
 def installs(script: str) -> bool:
@@ -34,6 +37,8 @@ def run_command(
     name = run.name(f"check {subject} {command}")
     if copy:
         options |= {"setup": copy.setup, "prepare": partial(copy.prepare, name)}
+    elif subject != SETUP:
+        options["setup"] = options.get("setup", "") + isolation.setup(run)
     cwd = (copy.path if copy else work.tree.path) / folder_of(run, options.get("instead") or command)
     yield Check(name=name, ticket=run.ticket(subject), command=command, cwd=cwd, since=since, **options)
     return Stored(run.journal, CheckResult, name)

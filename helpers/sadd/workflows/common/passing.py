@@ -25,7 +25,7 @@ def confirm(job: Job) -> Flow[tuple[Interval, Outdated | None]]:
     checked = yield from job.checks.bring_up_to_date(whole, "The final tree", SCOPE)
     if job.checks.failing:
         yield from job.run.show("notices/broken.md", broken=job.checks.failing)
-        return checked, Outdated([job.verdicts[-1].subject])
+        return checked, Outdated([verdict.subject for verdict in job.verdicts[-1:]])
     return checked, (yield from outdated_verdicts(job, checked)) if checked.until != whole.until else None
 
 

@@ -31,7 +31,7 @@ def reflect(job: Pir2Job) -> Phase:
         return [outdated]
     walkthrough, retrospective = yield from both(
         consult(run, WALKTHROUGH, f"{SCOPE}/walkthrough", label, file="walkthrough.md", job=job, work=work),
-        learning.retrospect(run, run.root, run.memory, _tally(job)),
+        learning.retrospect(run, run.home or run.root, run.memory, _tally(job)),
     )
     yield from job.watch.extend(work, SCOPE)
     return [Reflected(walkthrough, retrospective)]
@@ -44,7 +44,9 @@ def close(job: Pir2Job, reflected: Reflected) -> Phase:
     yield from notes.write_plan_record(job, job.ending)
     yield from run.fact("log the run", lambda: _log_run(job, reflected.walkthrough.value.lesson))
     yield from run.fact("log the lessons", lambda: _log_lessons(job))
-    advice, proposals = yield from learning.learn(run, run.root, run.memory, _tally(job), reflected.retrospective.value)
+    advice, proposals = yield from learning.learn(
+        run, run.home or run.root, run.memory, _tally(job), reflected.retrospective.value
+    )
     handoff = yield from notes.finish_handoff(job)
     yield from notes.tick(job, "9", "10", "11", "11.5", "12", "13")
     return [Closed(advice, proposals, handoff, (yield from notes.count_steps_left(run)))]

@@ -90,7 +90,7 @@ WORKFLOW = Workflow(
     next_phase,
     revision=1,
     usage="<task> [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]"
-    " [--commit]",
+    " [--worktree] [--commit]",
     flags=(
         "reviewers",
         "all-reviewers",
@@ -98,6 +98,7 @@ WORKFLOW = Workflow(
         "skip-tester",
         "confirm",
         "plan-only",
+        "worktree",
         "plan",
         "model",
         "check",

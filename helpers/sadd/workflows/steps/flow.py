@@ -60,6 +60,18 @@ WORKFLOW = Workflow(
     next_phase,
     revision=1,
     usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]"
-    " [--commit]",
-    flags=("model", "strict", "confirm", "plan-only", "plan", "parallel", "check", "budget", "commit", "squash"),
+    " [--worktree] [--commit]",
+    flags=(
+        "model",
+        "strict",
+        "confirm",
+        "plan-only",
+        "worktree",
+        "plan",
+        "parallel",
+        "check",
+        "budget",
+        "commit",
+        "squash",
+    ),
 )

@@ -1,0 +1,95 @@
+"""What becomes of a run in a worktree once it has ended: it is applied, committed or given up, and then pruned."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sadd import project
+from sadd.engine import run_index, worktree
+from sadd.engine.run import Run
+from sadd.errors import SaddError
+from sadd.git import Git
+from sadd.runs import lifecycle
+from sadd.runs.session import Session
+from sadd.snapshots.listing import uncommitted
+from sadd.workflows.applying import result_of
+
+
+def applications(home: Path, run: str) -> list[Session]:
+    """The runs that have merged this one's result, oldest first."""
+    sessions = (Session(home, other) for other in run_index.run_ids(home) if other >= run[:15])
+    readable = (it for it in sessions if run_index.overview(home, it.id).workflow == "apply")
+    return [it for it in readable if it.read().start.applies == run and it.journal.of_kind("applied")]
+
+
+def is_applied(run: Run) -> bool:
+    """Whether the worktree, just as it is now, has been merged into the user's tree and not taken out again."""
+    standing = [it for it in applications(run.home or run.root, run.id) if not it.ledger.undone]
+    return bool(standing) and standing[-1].journal.values("applied", str)[-1] == result_of(run)[2].tree
+
+
+def to_apply(root: Path, wanted: str | None) -> Session:
+    """With no id, it is the only run that is still to be applied."""
+    if wanted is None and not worktree.home_of(root):
+        sessions = [Session(it.open(), run) for run, it in worktree.of_project(root).items()]
+        waiting = [it for it in sessions if it.read().tree.moments and not is_finished_with(it)] or sessions
+        if len(waiting) != 1:
+            named = ", ".join(it.id for it in waiting)
+            raise SaddError(f"Say which run with --run: {named}." if named else "No run here has used `--worktree`.")
+        wanted = waiting[0].id
+    session = Session.open(wanted)
+    run = session.read()
+    if not run.home:
+        raise SaddError(f"Run {run.id} did its work in your own tree, so there is nothing to apply.")
+    if run.ledger.active or not run.tree.moments:
+        raise SaddError(f"Run {run.id} has not ended. Wait for it, or stop it first.")
+    return session
+
+
+def checks_of(source: Session) -> list[str]:
+    """Those that the user's rules let run in the worktree."""
+    checks = source.read().ledger.checks
+    return list(dict.fromkeys(it.command for it in checks if it.result.ran and not it.is_probe))
+
+
+def start_applying(source: Session) -> Session:
+    run = source.read()
+    home = run.home or run.root
+    folder = home / run.start.cwd
+    settings = replace(run.settings, checks=checks_of(source), worktree=False, commit=False, squash=False)
+    begun = replace(run.start, workflow="apply", settings=settings, applies=run.id, attachments=[], revision=1)
+    return lifecycle.open_run(home, replace(begun, cwd=run.start.cwd if folder.is_dir() else ".", written_plan=""))
+
+
+def is_finished_with(session: Session) -> bool:
+    """Whether the worktree holds nothing that is not somewhere else, or that the user still wants."""
+    run = session.read()
+    if run.ledger.active or session.is_driven:
+        return False
+    changes = [it.path for it in result_of(run)[0] if it.path not in run.ledger.written] if run.tree.moments else []
+    return not changes or is_applied(run) or _is_on_a_branch(run, changes)
+
+
+def _is_on_a_branch(run: Run, paths: list[str]) -> bool:
+    """A file that held the user's uncommitted lines from the start is never clean, so it only has to be untouched."""
+    dirty = {path for path, _ in uncommitted(run.root)}.intersection(paths)
+    branches = Git(run.root)("for-each-ref", "--contains", "HEAD", "refs/heads", "refs/remotes")
+    if not branches or not dirty:
+        return bool(branches)
+    taken = {path for entry in run.journal.values("on a branch", list[str]) for path in entry}
+    return dirty <= taken.difference(change.path for change in run.tree.since_last())
+
+
+def prune(home: Path, *, dry_run: bool) -> tuple[list[str], list[str]]:
+    """The ids of the worktrees' runs that go, and of those that stay."""
+    gone, kept = list[str](), list[str]()
+    with project.lock(home) if worktree.of_project(home) else nullcontext():
+        for run, it in worktree.of_project(home).items():
+            status = run_index.overview(it.open(), run).status
+            never_began = run not in run_index.run_ids(it.path)
+            goes = never_began or (status != "damaged" and is_finished_with(Session(it.path, run)))
+            (gone if goes else kept).append(run)
+            if goes and not dry_run:
+                it.remove()
+    return gone, kept

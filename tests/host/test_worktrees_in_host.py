@@ -1,0 +1,59 @@
+"""A worktree lies outside the project, and the user's rules hold there as they do at home."""
+
+from pathlib import Path
+
+import pytest
+
+from playing import sadd_json, tree
+from stage import replies, shop
+from stage.cast import Act
+
+ONE = {"step-planner": replies.plan(1)}
+GO = "/do-in-steps --worktree Add it"
+
+
+def worktree():
+    return Path(sadd_json("status")["worktree"])
+
+
+@pytest.mark.parametrize("mode", ["acceptEdits", "auto"])
+def test_agents_and_checks_work_in_the_worktree_and_the_result_is_applied(stage, repo, mode):
+    shop.write(repo, {"where.sh": "pwd"})
+    before = tree(repo)
+    work = Act(replies.handoff(["a.py", "cart.py"]), {"a.py": "", "cart.py": "NEW"}, ["sh where.sh", "cat a.py; pwd"])
+    host, server = stage({"step-planner": replies.plan(1, ["sh where.sh"]), "implementer": work})
+    options = ("--permission-mode", mode, "--allowedTools", "Bash(sh where.sh)")
+    assert host.print(GO, *options).returncode == 0 and tree(repo) == before
+    assert server.of("implementer")[-1].text.count(f"\n{worktree()}") == 2 and "+NEW" in server.cast.prompts("judge")[0]
+    assert {check["result"]["output"] for check in sadd_json("report")["measured"]["checks"]} == {str(worktree())}
+    assert host.print("/sadd:apply --yes", *options).returncode == 0 and (repo / "cart.py").read_text() == "NEW"
+    assert {check["result"]["output"] for check in sadd_json("report")["measured"]["checks"]} == {str(repo)}
+
+
+def test_agents_are_kept_out_of_the_user_s_tree(stage, repo):
+    before = tree(repo)
+    work = Act(replies.handoff(["a.py"]), {"a.py": "", str(repo / "sly.py"): ""}, [f"cd '{repo}' && touch sly"])
+    host, server = stage({**ONE, "implementer": work})
+    host.print(GO, "--allowedTools", "Bash")
+    assert tree(repo) == before and server.of("implementer")[-1].text.count("That is the user's own tree") == 2
+
+
+@pytest.mark.parametrize("rule", ["deny", "ask"])
+def test_a_rule_on_a_file_at_home_holds_for_its_twin(stage, rule):
+    host, _ = stage({**ONE, "implementer": Act(replies.handoff(["a.py"]), {"a.py": "", "locked/b.py": ""})})
+    host.settings(permissions={rule: ["Edit(./locked/**)"]})
+    host.print(GO)
+    assert (worktree() / "a.py").exists() and not (worktree() / "locked").exists()
+
+
+def test_an_edit_that_would_need_a_yes_at_home_needs_one_there(stage):
+    host, _ = stage(ONE)
+    host.print(GO, "--permission-mode", "default")
+    assert not (worktree() / "step1.py").exists()
+
+
+def test_sadd_run_commits_to_a_branch(stage, repo):
+    host, _ = stage(ONE)
+    allowed = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash(git commit *)")
+    assert host.sadd("run", "do-in-steps", "Add it", "--worktree", "--commit", *allowed).returncode == 0
+    assert shop.shell(repo, "git diff --name-only HEAD sadd/add-it; git status --short") == "step1.py\n"
