@@ -16,6 +16,7 @@ from sadd.text import printable
 _COMMANDS = {
     "run": ("run", "resume"),
     "status": ("status", "stop", "undo", "report", "prune"),
+    "tell": ("tell",),
     "versions": ("versions",),
     "protocol": ("start", "next", "submit"),
     "paths": ("paths", "sanitize-cwd"),

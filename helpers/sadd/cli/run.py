@@ -111,7 +111,8 @@ def resume(
     if as_json:
         print_json({**view.view(state), "notices": view.notices(state.run, shown)})
     elif session.is_driven:
-        console.show(f"Run {state.run.id} goes on in the conversation that began it.")
+        goes_on = f"Run {state.run.id} goes on in the conversation that began it."
+        console.show("\n".join([*view.notices(state.run, shown), goes_on]))
     elif state.status == "running" and not headless.find_claude():
         reopened = f"Run {state.run.id} is open again. `claude` is not on PATH, so continue it with /sadd:resume."
         console.show("\n".join([*view.notices(state.run, shown), reopened]))

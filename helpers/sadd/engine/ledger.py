@@ -127,7 +127,7 @@ class Ledger:
 
     @property
     def notes(self) -> list[str]:
-        return [control.note for control in self.controls if control.action == "resume" and control.note]
+        return [it.note for it in self.controls if it.action in ("resume", "note", "relayed note") and it.note]
 
     def offered(self, launch: str) -> Entry | None:
         return self._journal.named.get(offer_name(launch))

@@ -133,7 +133,8 @@ class Answer(Struct, omit_defaults=True):
 class Control(Struct, omit_defaults=True):
     """What the user did to the run from outside."""
 
-    action: Literal["stop", "resume", "budget", "undo", "restore", "reversed", "redo"]
+    # A "relayed note" is one that the conversation's model passed on.
+    action: Literal["stop", "resume", "note", "relayed note", "budget", "undo", "restore", "reversed", "redo"]
     note: str = ""
     budget: float | None = None
     snapshot: str = ""

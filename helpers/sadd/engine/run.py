@@ -142,6 +142,10 @@ class Run:
         value: T = yield Fact(self.name(meaning), kind, compute, result)
         return value
 
+    def count_notes(self, scope: str) -> Flow[int]:
+        """How many notes the user has given by now. Every brief from here on holds them."""
+        return self.fact(f"count notes {scope}", lambda: len(self.ledger.notes), int)
+
     def record(self, kind: str, meaning: str, compute: Callable[[], T], result: type[T]) -> Flow[Stored[T]]:
         """Put something that the workflow has worked out into the ledger."""
         name = self.name(f"{kind} {meaning}")

@@ -14,7 +14,7 @@ _MOVES_STATE = (
 )
 _STEERS_RUN = (
     r"""(?:(?:\S*/)?sadd|(?:"[^"]*|'[^']*|\S*)helpers/launch["']?|python\S*\s+-m\s+sadd)\s+"""
-    r"(?:start|next|submit|run|resume|stop|undo|prune|relay|serve)\b"
+    r"(?:start|next|submit|run|resume|tell|stop|undo|prune|relay|serve)\b"
 )
 _OWN = r"(?:\.ai-pir-runs|\.git/sadd|state/sadd/projects)"
 _OWN_FILES = "sadd's own records are not for roles to edit. Your final message is your report."

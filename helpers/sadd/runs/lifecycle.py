@@ -17,7 +17,7 @@ from sadd.errors import SaddError
 from sadd.migrations.revisions import restart_phase
 from sadd.notes import written_plan
 from sadd.replies.shapes import MOST_STEPS
-from sadd.runs import attachments
+from sadd.runs import attachments, steering
 from sadd.runs.session import Session, State, UnusedResultsError
 from sadd.snapshots.store import Store
 from sadd.text import code, line
@@ -164,6 +164,8 @@ def resume(
         run = state.run
         if run.ledger.undone:
             raise SaddError(f"Run {run.id} was undone. `sadd undo --redo` brings its work back, or start a new run.")
+        if note:
+            steering.check_note(session, note)
         if run.ledger.end:
             return state
         _refuse_if_busy(session.root, but=run.id)
@@ -176,7 +178,11 @@ def resume(
 
         if not adopting and not (session.is_driven and state.active):
             _note_what_changed(session, state)
-        session.journal.append("control", "", Control("resume", "\n".join(filter(None, (said, note)))))
+        note = "\n".join(filter(None, (said, note)))
+        session.journal.append("control", "", Control("resume", note))
+        if note:
+            values = {"is_relayed": False, "is_asking": gate and not decided, "is_driven": session.is_driven}
+            session.journal.append("notice", "", templates.render("notices/noted.md", run=run, note=note, **values))
         if gate and decided:
             session.decide(state, gate.ask, decided)
         run_index.make_current(session.root, run.id)

@@ -43,6 +43,8 @@ class Verdict:
     work: Interval
     # Whether it also lapses when a role edits source that it did not see.
     is_of_all_source: bool = False
+    # How many of the user's notes it took into account. None if a later verdict answers for those.
+    notes: int | None = None
 
 
 class Shelved(Outcome, frozen=True):

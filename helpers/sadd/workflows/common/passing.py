@@ -1,7 +1,7 @@
 """The rule that every workflow ends on.
 
 A run passes only if, on exactly the tree that it ends with, every check really ran and nothing fails that did not fail
-before, and every verdict is about code that is still there.
+before, every verdict is about code that is still there, and the last one knew all of the user's notes.
 """
 
 from sadd.engine.interval import Interval
@@ -26,17 +26,29 @@ def confirm(job: Job) -> Flow[tuple[Interval, Outdated | None]]:
     if job.checks.failing:
         yield from job.run.show("notices/broken.md", broken=job.checks.failing)
         return checked, Outdated([job.verdicts[-1].subject])
-    return checked, (yield from outdated_verdicts(job, checked)) if checked.until != whole.until else None
+    if checked.until == whole.until:
+        return checked, (yield from _before_a_note(job))
+    return checked, (yield from outdated_verdicts(job, checked))
 
 
 def outdated_verdicts(job: Job, now: Interval) -> Flow[Outdated | None]:
-    """The verdicts whose files have changed since, other than through later work that is judged in its turn."""
+    """The verdicts whose files have changed since, other than through later work that is judged in its turn.
+
+    Failing those, one that was given before the user's latest note.
+    """
     touched = yield from job.run.fact("outdated verdicts", lambda: _touched(job, now), dict[str, list[str]])
     paths = sorted({path for some in touched.values() for path in some})
     if not paths or (len(job.every(Outdated)) >= _UNASKED_ROUNDS and (yield from job.watch.is_let_be(SCOPE, paths))):
-        return None
+        return (yield from _before_a_note(job))
     yield from job.run.show("notices/outdated.md", subjects=list(touched), paths=paths)
     return Outdated(list(touched))
+
+
+def _before_a_note(job: Job) -> Flow[Outdated | None]:
+    for verdict in job.verdicts:
+        if verdict.notes is not None and (yield from job.watch.missed_a_note(verdict.notes, SCOPE)):
+            return Outdated([verdict.subject])
+    return None
 
 
 def _touched(job: Job, now: Interval) -> dict[str, list[str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -35,6 +35,8 @@ class Judged(Generic[W, T]):
     work: W
     result: T
     judgements: Sequence[Judgement] = ()
+    # How many of the user's notes the judges took into account.
+    notes: int = 0
 
 
 @dataclass
@@ -93,12 +95,15 @@ class Watch:
         return now
 
     def judge(self, work: W, scope: str, judge_once: Callable[[W], Flow[Judged[W, T]]]) -> Flow[Judged[W, T]]:
-        """Have the work judged, and again whenever files changed meanwhile. Every verdict is recorded."""
-        for tries in count(1):
+        """Have the work judged, and again whenever files changed or a note came meanwhile. Each verdict is recorded."""
+        tries = 1
+        while True:
             judged = yield from judge_once(work)
             if not judged.judgements:
                 break
             work, stale = yield from self.went_stale(judged.work, scope, tries)
+            tries += stale
+            stale = (yield from self.missed_a_note(judged.notes, scope)) or stale
             for judgement in judged.judgements:
                 said = replace(judgement, stale=stale)
                 yield from self.run.record("judgement", judgement.subject, lambda: said, Judgement)
@@ -118,6 +123,13 @@ class Watch:
         elif paths and (yield from self.is_let_be(scope, paths)):
             return work, False
         return work, bool(paths)
+
+    def missed_a_note(self, known: int, scope: str) -> Flow[bool]:
+        """Whether the user has given more notes than a verdict knew of. If so, they are told that it does not count."""
+        is_missed = (yield from self.run.count_notes(scope)) > known
+        if is_missed:
+            yield from self.run.show("notices/before-the-note.md")
+        return is_missed
 
     def is_let_be(self, scope: str, paths: list[str]) -> Flow[bool]:
         """Ask whether files that keep changing have no bearing on the result."""

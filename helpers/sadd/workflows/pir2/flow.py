@@ -88,7 +88,7 @@ def next_phase(job: Pir2Job) -> Phase | Ending:
 WORKFLOW = Workflow(
     Pir2Job,
     next_phase,
-    revision=1,
+    revision=2,
     usage="<task> [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]",
     flags=(
         "reviewers",

@@ -146,6 +146,8 @@ class Reviewed(Outcome, frozen=True):
     work: Interval
     reports: dict[str, Report[Review]]
     passed: bool
+    # How many of the user's notes the reviewers knew.
+    notes: int = 0
 
 
 class Refactor(Outcome, frozen=True):

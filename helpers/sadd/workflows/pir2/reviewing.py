@@ -58,6 +58,7 @@ def _check_and_review(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Rev
     names, index = job.safeguards.reviewers, job.run.count("review")
     weakened = yield from job.checks.weakened("Whole run", work)
     yield from job.run.show("notices/reviewers.md", index=index, names=names)
+    notes = yield from job.run.count_notes(SCOPE)
     reports = yield from together(*(_reviewer(job, work, name, index, weakened, tests) for name in names))
     judgements = [
         Judgement(
@@ -70,8 +71,8 @@ def _check_and_review(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Rev
         )
         for name, report in zip(names, reports, strict=True)
     ]
-    reviewed = Reviewed(work, dict(zip(names, reports, strict=True)), all(it.passed for it in judgements))
-    return Judged(work, reviewed, judgements)
+    reviewed = Reviewed(work, dict(zip(names, reports, strict=True)), all(it.passed for it in judgements), notes)
+    return Judged(work, reviewed, judgements, notes)
 
 
 def _reviewer(

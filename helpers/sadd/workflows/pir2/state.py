@@ -235,7 +235,8 @@ class Pir2Job(Job):
         """A test counts only if it followed the last review."""
         given = [it for it in self.history if isinstance(it, Reviewed | Tested)]
         test = [Verdict("Test", given[-1].work)] if given and isinstance(given[-1], Tested) else []
-        return [Verdict("Review", self.review.work, is_of_all_source=True), *test] if self.review else []
+        review = self.review
+        return [Verdict("Review", review.work, is_of_all_source=True, notes=review.notes), *test] if review else []
 
     def unreviewed(self, work: Interval) -> list[str]:
         """The run's files that changed after the last review, whoever changed them."""

@@ -7,7 +7,7 @@ from sadd.engine.records import Judgement
 from sadd.replies.pir2 import TestReport
 from sadd.roles import AGENTS, Role
 from sadd.workflows.common.asking import ask, consult
-from sadd.workflows.common.job import Phase
+from sadd.workflows.common.job import Outdated, Phase
 from sadd.workflows.common.passing import outdated_verdicts
 from sadd.workflows.common.probes import issue_rows, raised, regressions
 from sadd.workflows.pir2.implementing import assign
@@ -32,6 +32,7 @@ def test(job: Pir2Job) -> Phase:
         yield from tick(job, "8", skipped="--skip-tester")
         return [Tested(None, passed=True, work=work)]
     file, cwd, copy = f"test-{len(job.tests) + 1:02}.md", run.cwd_in(work.tree), BaselineCopy(run, work)
+    notes = yield from run.count_notes(SCOPE)
     report = yield from consult(
         run, TESTER, f"{SCOPE}/tester", "Test", cwd=cwd, copy=copy, file=file, job=job, work=work
     )
@@ -46,17 +47,21 @@ def test(job: Pir2Job) -> Phase:
     issues = raised(listed, (yield from regressions(job, work, "Test", SCOPE, listed)))
     unshown = [("Low", f"Unverified: {said}") for said in [report.value.unverified] if said]
     serious = [issue for issue in issues if issue.priority == "High"]
+    stale = yield from job.watch.missed_a_note(notes, SCOPE)
     judgement = Judgement(
         subject="Test",
         role="tester",
         snapshot=work.end.id,
         passed=report.value.verdict == "PASS" and not broken and not serious,
+        stale=stale,
         summary=report.value.cause or report.value.results,
         findings=[("High", f"Measured by sadd: `{it.command}`: {it.standing}.") for it in broken]
         + issue_rows(issues)
         + unshown,
     )
     yield from run.record("judgement", "Test", lambda: judgement, Judgement)
+    if stale:
+        return [Outdated(["Review", "Test"])]
     yield from tick(job, "8")
     if not judgement.passed:
         yield from run.show("notices/tested.md", report=report, findings=judgement.findings)

@@ -48,9 +48,18 @@ def draft_alone(job: StepsJob, begun: Begun) -> Phase:
 def draft(job: StepsJob, begun: Begun) -> Flow[Build]:
     """The meta-judge writes the rubric while the implementer builds."""
     step, work = begun.step, begun.work
+    notes = yield from job.run.count_notes(step.scope)
     (step, rubric), handoff = yield from both(specify(job, step, work), _launch(job, step, work))
     earlier = job.builds.get(step.number)
-    return Build(step, work, rubric, handoff, "built", earlier.attempts if earlier else [])
+    return Build(step, work, rubric, handoff, "built", earlier.attempts if earlier else [], notes=notes)
+
+
+def update_rubric(job: StepsJob, build: Build) -> Flow[Build]:
+    """A note changes the requirements, so the step gets a new rubric and fresh retries."""
+    while (notes := (yield from job.run.count_notes(build.step.scope))) > build.notes:
+        step, rubric = yield from specify(job, replace(build.step, spent=0), build.work)
+        build = replace(build, step=step, rubric=rubric, notes=notes)
+    return build
 
 
 def specify(job: StepsJob, step: Step, work: Work) -> Flow[tuple[Step, Report[Rubric]]]:
@@ -106,13 +115,13 @@ def verify_claims(job: StepsJob, build: Build) -> Flow[Build]:
 
 
 def rework(job: StepsJob, failed: Build) -> Phase:
-    """A retry that changes nothing goes to the user at once."""
+    """A retry that changes nothing goes to the user at once, unless a note has changed what is asked."""
     last = next((attempt for attempt in reversed(failed.attempts) if attempt.score or attempt.broken), None)
     if failed.attempts and (not last or last.passed):
         last = failed.attempts[-1]
     build = yield from implement(job, failed, fixing=last)
     retry, handoff = build.work.after(failed.work), build.handoff.value
-    if failed.stage == "guided" or retry.changes:
+    if failed.stage == "guided" or retry.changes or (yield from job.run.count_notes(build.step.scope)) > build.notes:
         return [build]
     # Ignored files are in no snapshot, so only the completion check can tell that one was edited.
     is_idle = yield from job.run.fact("is the retry idle", lambda: compare_claims(job.run, retry, [handoff]).idle)

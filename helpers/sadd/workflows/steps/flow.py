@@ -58,7 +58,7 @@ def next_phase_of_step(job: StepsJob) -> Phase:
 WORKFLOW = Workflow(
     StepsJob,
     next_phase,
-    revision=1,
+    revision=2,
     usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]",
     flags=("model", "strict", "confirm", "plan-only", "plan", "parallel", "check", "budget"),
 )

@@ -48,6 +48,7 @@ def integrate(job: StepsJob) -> Phase:
 def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
     work = yield from job.checks.bring_up_to_date(work, "Integration", SCOPE)
     weakened = yield from job.checks.weakened("Whole run", work)
+    notes = yield from job.run.count_notes(SCOPE)
     report = yield from consult(
         job.run,
         INTEGRATION,
@@ -77,7 +78,7 @@ def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
         criteria=criteria_rows(CHECKLIST, findings),
         findings=issue_rows(issues),
     )
-    return Judged(work, Integrated(report, passed, unmet, issues, work), [judgement])
+    return Judged(work, Integrated(report, passed, unmet, issues, work, notes=notes), [judgement], notes)
 
 
 def offer_repair(job: StepsJob, failure: Integrated) -> Phase:

@@ -22,7 +22,7 @@ from sadd.workflows.common.new_tests import prove
 from sadd.workflows.common.probes import issue_rows, raised, regressions
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.common.work import Work
-from sadd.workflows.steps.building import verify_claims
+from sadd.workflows.steps.building import update_rubric, verify_claims
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Stage, Step
 from sadd.workflows.steps.signals import answer_request
 from sadd.workflows.steps.state import StepsJob
@@ -45,10 +45,11 @@ def assess(job: StepsJob, build: Build) -> Phase:
         if job.checks.blocking and not may_fail:
             return Judged(work, broken_attempt(job.checks.blocking))
         tests = yield from prove(job, work, work.subject, work.scope)
+        build = yield from update_rubric(job, build)
         while (findings := (yield from judge(job, replace(build, work=work), tests, work))).value.is_request():
             build = replace(build, step=(yield from answer_request(job, build.step, work, findings.value)))
         attempt, judgement = yield from decide(job, replace(build, work=work), findings)
-        return Judged(work, attempt, [judgement])
+        return Judged(work, attempt, [judgement], build.notes)
 
     judged = yield from job.watch.judge(build.work, build.step.scope, check_and_judge)
     return [(yield from settle(job, replace(build, work=judged.work), judged.result, *judged.judgements))]

@@ -110,6 +110,8 @@ class Build(Outcome, frozen=True):
     attempts: list[Attempt] = []
     # The files that it had to share with another step.
     collided: list[str] = []
+    # How many of the user's notes its rubric takes into account.
+    notes: int = 0
 
     @property
     def is_finished(self) -> bool:
@@ -156,6 +158,8 @@ class Integrated(Outcome, frozen=True):
     issues: list[Issue]
     work: Interval
     report: str = ""
+    # How many of the user's notes its judge knew.
+    notes: int = 0
 
     @property
     def findings(self) -> IntegrationFindings:

@@ -13,7 +13,7 @@ from sadd.workflows.common.job import Phase
 from sadd.workflows.common.new_tests import prove
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.common.work import Share, inspect, owners
-from sadd.workflows.steps.building import draft, implement, take_handoff
+from sadd.workflows.steps.building import draft, implement, take_handoff, update_rubric
 from sadd.workflows.steps.judging import decide, judge, settle
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Step
 from sadd.workflows.steps.state import StepsJob
@@ -77,6 +77,8 @@ def judge_together(job: StepsJob, batch: Sequence[Build]) -> Phase:
 
     def check_and_judge(work: Interval) -> Flow[Judged[Interval, Verdicts]]:
         work = yield from job.checks.measure(work, subject, scope)
+        if not job.checks.blocking:
+            ready[:] = yield from together(*(update_rubric(job, build) for build in ready))
         current = [] if job.checks.blocking else [replace(it, work=it.work.up_to(work.end)) for it in ready]
         judges, verdicts = [], []
         for build in current:
@@ -86,7 +88,7 @@ def judge_together(job: StepsJob, batch: Sequence[Build]) -> Phase:
         for build, findings in zip(current, (yield from together(*judges)), strict=True):
             if not findings.value.is_request():
                 verdicts.append((build, *(yield from decide(job, build, findings))))
-        return Judged(work, verdicts, [judgement for _, _, judgement in verdicts])
+        return Judged(work, verdicts, [judgement for _, _, judgement in verdicts], min(it.notes for it in ready))
 
     first = ready[0].work
     judged = yield from job.watch.judge(Interval(first.tree, first.since, first.until), scope, check_and_judge)

@@ -138,9 +138,14 @@ class StepsJob(Job):
 
     @property
     def verdicts(self) -> list[Verdict]:
-        passed = [Verdict(build.work.subject, build.work) for build in self.finished if build.stage == "passed"]
-        whole = self.last.work if isinstance(self.last, Integrated) else None
-        return [*passed, Verdict("Integration", whole)] if whole else passed
+        """Of several steps, one that has passed is not reopened for a note: the integration check answers for it."""
+        passed = [
+            Verdict(build.work.subject, build.work, notes=build.notes if len(self._steps) == 1 else None)
+            for build in self.finished
+            if build.stage == "passed"
+        ]
+        whole = self.last if isinstance(self.last, Integrated) else None
+        return [*passed, Verdict("Integration", whole.work, notes=whole.notes)] if whole else passed
 
     def claimed_after(self, moment: int) -> set[str]:
         works = [build.work for build in self.builds.values()] + [it for it in [self.inherited] if it]
