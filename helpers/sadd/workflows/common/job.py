@@ -109,6 +109,25 @@ class Job:
         return self.run.settings.checks or []
 
     @property
+    def has_plan(self) -> bool:
+        return False
+
+    @property
+    def planned_files(self) -> list[str]:
+        """The files, folders and patterns that the plan names."""
+        return []
+
+    @property
+    def key_decisions(self) -> list[str]:
+        """What roles and the user chose on the way, and why."""
+        return []
+
+    @property
+    def key_reports(self) -> list[str]:
+        """The paths of the reports that best explain the work."""
+        return []
+
+    @property
     def git_allowed(self) -> bool:
         """Whether the task asks for commits or branches."""
         return False

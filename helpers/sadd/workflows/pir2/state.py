@@ -103,8 +103,21 @@ class Pir2Job(Job):
         return self.plans[-1]
 
     @property
+    def has_plan(self) -> bool:
+        return bool(self.plans)
+
+    @property
     def planned_files(self) -> list[str]:
-        return files_named_in("\n".join(self.plan.value.steps))
+        return files_named_in("\n".join(self.plan.value.steps)) if self.plans else []
+
+    @property
+    def key_decisions(self) -> list[str]:
+        return [*self.rulings, *(self.plan.value.decisions if self.plans else ())]
+
+    @property
+    def key_reports(self) -> list[str]:
+        reports = [*self.plans[-1:], *(it.walkthrough for it in self.every(Reflected)[-1:])]
+        return [report.path for report in reports]
 
     @property
     def replan_count(self) -> int:

@@ -90,6 +90,22 @@ class StepsJob(Job):
         return self.plan.checks if self.plan and is_the_plan_s else super().commands
 
     @property
+    def has_plan(self) -> bool:
+        return bool(self.plan)
+
+    @property
+    def planned_files(self) -> list[str]:
+        return [path for step in self.steps for path in step.plan.files]
+
+    @property
+    def key_decisions(self) -> list[str]:
+        return [decision for _, build in sorted(self.builds.items()) for decision in build.handoff.value.decisions]
+
+    @property
+    def key_reports(self) -> list[str]:
+        return [planned.report.path for planned in self.every(Planned)[-1:]]
+
+    @property
     def answers(self) -> list[tuple[str, str]]:
         planned = self.latest(Planned)
         return planned.answers if planned else []
