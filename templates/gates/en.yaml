@@ -17,6 +17,23 @@ budget:
   text: raise
   numbered: false
 
+grant:
+  context: |
+    Claude Code would ask you each time about these:
+
+    {% for command in offer.commands %}
+    - Running {{ command | code }}
+    {% endfor %}
+    {% if offer.files %}
+    - Editing {{ offer.files | map("code") | join(", ") }}
+    {% endif %}
+
+    A yes covers exactly these, for sadd's checks and agents, until this run ends. A check runs the code that the agents write. Your deny and ask rules, hooks, protected paths and sandbox still apply.
+  question: Allow these for this run?
+  options: {allow: Allow for this run, ask: Ask me each time}
+  agree: allow
+  decline: ask
+
 interrupted:
   context: |
     {% set causes = {"error": "an API error", "limit": "a rate or spending limit", "login": "a login problem",

@@ -9,6 +9,21 @@ budget:
     予算 {{ budget | dollars }} のうち {{ spent | dollars }} を使いました。引き上げますか？ 金額も入力できます。
   options: {raise: "予算を ${{ more }} に引き上げる", stop: 停止する}
 
+grant:
+  context: |
+    次の操作は、そのたびに Claude Code が確認を求めます。
+
+    {% for command in offer.commands %}
+    - {{ command | code }} の実行
+    {% endfor %}
+    {% if offer.files %}
+    - {{ offer.files | map("code") | join(", ") }} の編集
+    {% endif %}
+
+    許可されるのは、この実行が終わるまで、sadd のチェックとエージェントによる上記の操作だけです。チェックはエージェントが書いたコードを実行します。deny と ask のルール、フック、保護されたパス、サンドボックスは引き続き適用されます。
+  question: この実行の間、これらを許可しますか？
+  options: {allow: この実行の間は許可する, ask: 毎回確認する}
+
 interrupted:
   context: |
     {% set causes = {"error": "API エラー", "limit": "レート制限または利用上限", "login": "ログインの問題",

@@ -12,6 +12,7 @@ from sadd.engine.records import (
     Checked,
     Control,
     End,
+    Grant,
     Inspection,
     Judgement,
     NewTest,
@@ -128,6 +129,16 @@ class Ledger:
     @property
     def notes(self) -> list[str]:
         return [it.note for it in self.controls if it.action in ("resume", "note", "relayed note") and it.note]
+
+    @property
+    def grant(self) -> Grant | None:
+        """None until the user has made their one permission decision."""
+        return next(iter(self._journal.values("grant", Grant)), None)
+
+    @property
+    def puts_off_checks(self) -> bool:
+        """Whether no check is to run before there is a plan. That is settled before the first snapshot."""
+        return bool(self._journal.of_kind("checks put off"))
 
     def offered(self, launch: str) -> Entry | None:
         return self._journal.named.get(offer_name(launch))

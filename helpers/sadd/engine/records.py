@@ -149,6 +149,14 @@ class Control(Struct, omit_defaults=True):
     left: list[str] = []
 
 
+class Grant(Struct):
+    """What the user has allowed for the whole run. Both are empty if they would rather be asked each time."""
+
+    commands: list[str] = []
+    # From the project's root.
+    files: list[str] = []
+
+
 class Inspection(Struct):
     subject: str
     snapshot: str

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from sadd import templates
 from sadd.engine.ledger import Call
-from sadd.engine.records import Checked, Control, Inspection, Judgement, NewTest, Probed
+from sadd.engine.records import Checked, Control, Grant, Inspection, Judgement, NewTest, Probed
 from sadd.engine.run import Run
 from sadd.engine.secrets import Secrets
 from sadd.errors import SaddError
@@ -96,6 +96,8 @@ class Receipt(Struct):
     said: list[Judgement]
     decisions: list[Decision]
     diff: str
+    # What the user allowed for the whole run, in place of a dialog each time.
+    granted: Grant = field(default_factory=Grant)
 
     @property
     def verdicts(self) -> dict[str, list[Judgement]]:
@@ -149,6 +151,7 @@ def build(run: Run) -> Receipt:
         said=ledger.judgements,
         decisions=decisions(run),
         diff=diff,
+        granted=ledger.grant or Grant(),
     )
 
 

@@ -94,7 +94,7 @@ class Checks:
     def start(self) -> Flow[None]:
         """Take the first snapshot and try the checks that are known already, beside the run's first agents."""
         untouched = yield from self.watch.first_snapshot()
-        if not self.run.settings.plan_only:
+        if not self.run.settings.plan_only and not self.run.ledger.puts_off_checks:
             yield from self._try_baseline(untouched)
 
     def learn(self, planned_files: Sequence[str]) -> Flow[None]:
