@@ -14,13 +14,16 @@ const checks = new Map()
 
 /** @param {string} call */
 export const isCheck = call => checks.has(call)
+/** @param {string} call */
+export const checkOf = call => checks.get(call)
 
 /** The user's rules, hooks and dialog decide on the plain command. Our tool.run hook then runs it in its own shell.
  * @param {Host} $ @param {Order} order @param {Engine} engine */
 export async function check($, order, engine) {
   const isAllowed = async (/** @type {string} */ command) =>
     (await $.tool.check({ tool: 'Bash', input: { command } })).decision === 'allow'
-  const isWidened = order.instead && !(await isAllowed(order.command)) && (await isAllowed(order.instead))
+  const isWidened =
+    order.instead && !(await isAllowed(order.command)) && (order.isInsteadGranted || (await isAllowed(order.instead)))
   const cut = new AbortController()
   const description = `sadd check ${order.ticket}`
   /** @type {Check} */

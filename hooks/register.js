@@ -5,7 +5,9 @@ import { offerOrphans, orphans, registerAgents } from './agents.js'
 import { check, registerChecks } from './checks.js'
 import { drawBoard, drawMarkdown } from './draw.js'
 import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
+import { forgetDecisions, hearDecision, permissionMode, permissions, registerGrant } from './grant.js'
 import { launch, registerLaunching } from './launching.js'
+import { clearContext, deliver, hearInput, registerSteering, setContext, untilInput } from './steering.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -34,7 +36,8 @@ async function serve($, command, args) {
     const installed = (await $.session.usage({ breakdown: 'summary' })).context.breakdown?.agents ?? []
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
     const agents = installed.map(it => it.agentType)
-    engine.outbox.unshift({ command, args, isInteractive, conversation, running, agents, session: await $.session.id() })
+    const [session, mode] = [await $.session.id(), await permissionMode($)]
+    engine.outbox.unshift({ command, args, isInteractive, conversation, running, agents, session, mode })
     void sendAll($, token, engine)
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {
@@ -53,7 +56,9 @@ async function serve($, command, args) {
     errors += String(error)
   } finally {
     release(engine)
+    forgetDecisions()
   }
+  await clearContext(engine)
   await Promise.all([...engine.underWay.values()].map(end => end()))
   if (board?.engine === engine) setBoard($, undefined)
   const text = `The engine stopped. Any run is safe, and \`/sadd:resume\` continues it.\n\n~~~~\n${errors.slice(-2000)}\n~~~~`
@@ -72,7 +77,12 @@ async function obey($, order, engine) {
   if (order.op === 'exit') {
     engine.code = order.code
   } else if (order.op === 'noted') {
+    hearDecision(order)
     noted(engine, order)
+  } else if (order.op === 'context') {
+    await setContext($, order, engine)
+  } else if (order.op === 'tell') {
+    deliver($, order, engine)
   } else if (order.op === 'progress') {
     // Only an engine that drives a run sends this, and does so before its first order.
     driving.add(engine)
@@ -95,6 +105,8 @@ async function carryOut($, order, engine) {
   if (order.op === 'agent') return launch($, order, engine)
   if (order.op === 'check') return check($, order, engine)
   if (order.op === 'ask') return { answer: await $.ui.ask(order.question, { options: order.options, header: 'sadd' }) }
+  if (order.op === 'wait') return untilInput()
+  if (order.op === 'permissions') return permissions($, order)
   if (order.op === 'cancel') {
     await Promise.all([...order.ids].map(id => engine.underWay.get(id)?.()))
     return untilCallsEnd($, order.ids).then(() => ({}))
@@ -107,13 +119,15 @@ async function carryOut($, order, engine) {
   const end = () => ((handBack = undefined), dispose())
   engine.underWay.set(order.id, end)
   handBack = answer => end().then(() => finish(order, engine, { answer }))
-  await $.prompt.submit({ text: order.text })
+  const { drop } = await $.prompt.submit({ text: order.text })
+  if (drop) return end().then(() => ({ deny: drop }))
 }
 
 /** In a terminal the command returns at once. Under `claude -p`, returning would end the process.
  * @param {Host} $ @param {string} command @param {string} args @returns {Promise<import('claude-code').CommandRunResult>} */
 async function take($, command, args) {
   if (isInteractive) {
+    if (command !== 'stop') $.clock.after(0, hearInput)
     $.clock.after(0, () => serve($, command, args))
     // With no text at all, the host would not echo what the user typed.
     return { text: SKILLS.includes(command) ? 'Starting. Your conversation stays free.' : '', isTextDisplayOnly: true }
@@ -129,13 +143,15 @@ export function register(on) {
     const started = await next(e)
     if (!(await isSupported($))) return started
     // Skill commands queue behind a busy model, and this one does not.
-    await $.command.register({ name: 'sadd', description: 'At once: status or stop', immediate: true })
+    await $.command.register({ name: 'sadd', description: 'At once: status, stop, or tell TEXT', immediate: true })
     if ((await orphans($)).length) await take($, 'resume', '')
     return started
   })
 
   on('command.run', { command: /^sadd(:|$)/ }, async ($, e, next) => {
     if (!(await isSupported($))) return next(e)
+    const told = e.command === 'sadd' && /^\s*tell(?:\s+|$)(.*)/s.exec(e.args)
+    if (told) return take($, 'tell', told[1] ?? '')
     if (e.command === 'sadd') return take($, e.args.trim() === 'stop' ? 'stop' : 'status', '')
     return take($, e.command.slice('sadd:'.length), e.args)
   })
@@ -158,6 +174,15 @@ export function register(on) {
     return { result: 'sadd has it, and carries on by itself. End your turn.' }
   })
 
+  on('tool.call', { tool: /^mcp__sadd__tell$/ }, async ($, e) => {
+    if (e.agentId) return { deny: "Only the user's own conversation can pass on a note." }
+    const { text } = /** @type {Order} */ (e)
+    const said = await serve($, 'pass-on', typeof text === 'string' ? text : '')
+    return said.code === 0 ? { result: said.text } : { deny: said.text }
+  })
+
+  registerGrant(on)
+  registerSteering(on)
   registerAgents(on)
   registerLaunching(on)
   registerChecks(on)

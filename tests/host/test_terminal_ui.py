@@ -48,6 +48,8 @@ def test_manual_mode_asks_before_an_edit_and_a_check(stage, terminal):
     host, server = stage({"step-planner": replies.plan(1, [shop.TEST])})
     screen = terminal(host, "--permission-mode", "manual")
     screen.type("/do-in-steps Add it")
+    screen.wait_for("Ask me each time")
+    screen.press("Down", "Enter")
     for asked in (
         "unittest -q[\\s\\S]*Do you want",
         "Do you want to create step1.py",

@@ -202,6 +202,8 @@ def test_nothing_starts_while_a_dialog_is_open(tapped, tap, terminal, repo):
     host, _ = tapped({**working(), "step-planner": replies.plan(1, [shop.TEST])})
     screen = terminal(host, "--permission-mode", "manual")
     screen.type(GO)
+    screen.wait_for("Ask me each time")
+    screen.press("Down", "Enter")
     screen.wait_for(r"unittest -q[\s\S]*Do you want")
     assert tap.messages("tool") == []
     screen.press("Enter")

@@ -14,10 +14,13 @@ from sadd.cli.console import Console
 from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.errors import SaddError
-from sadd.runs import lifecycle
+from sadd.runs import lifecycle, steering
+from sadd.runs.session import Session
 from sadd.text import inline, printable
 
 _QUICK = ("status", "stop", "undo", "report", "doctor")
+# The second is the conversation's model passing on what the user said.
+_NOTES = ("tell", "pass-on")
 
 
 class Hello(Struct, rename={"interactive": "isInteractive"}):
@@ -64,7 +67,11 @@ def serve(ctx: click.Context) -> None:
         hello = msgspec.convert(pipe.receive(), Hello)
         console = ConversationConsole(pipe, hello.interactive)
         try:
-            code = _quick(ctx, hello, console) if hello.command in _QUICK else _drive(pipe, hello)
+            if hello.command in _NOTES:
+                console.show(steering.tell(Session.open(), hello.args, is_relayed=hello.command == "pass-on"))
+                code = 0
+            else:
+                code = _quick(ctx, hello, console) if hello.command in _QUICK else _drive(pipe, hello)
         except (SaddError, OSError, click.ClickException) as error:
             message = error.format_message() if isinstance(error, click.ClickException) else str(error)
             pipe.send("show", text=inline(message), note=f"/{hello.command} did not run: {message[:500]}")

@@ -13,7 +13,9 @@ from filelock import Timeout
 from sadd import host, templates
 from sadd.drivers import outcomes
 from sadd.drivers.calls import Calls
+from sadd.drivers.grant import Grants
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
+from sadd.drivers.steering import Steering, about_live_run, recap
 from sadd.engine import briefs
 from sadd.engine.gates import STOP, Gate
 from sadd.engine.records import Reply, Usage
@@ -52,6 +54,8 @@ class ModDriver:
 
     def __post_init__(self) -> None:
         self.calls = Calls(self.session)
+        self.grants = Grants(self.pipe, self.session, self.interactive)
+        self.steering = Steering(self.pipe, self.interactive, len(self.session.read().ledger.notes))
 
     def drive(self, adopt: Mapping[str, str]) -> int:
         """`adopt` maps the labels of agents that are still running to their ids. Return the exit code."""
@@ -73,6 +77,7 @@ class ModDriver:
             self.session.driver.release()
 
     def _loop(self, adopt: Mapping[str, str]) -> int:
+        self.grants.put_off_first_checks()
         state, controls_seen = self.session.advance(), 0
         self.calls.take_over(it for it in state.actions if isinstance(it, Launch) and it.offer.label in adopt)
         while True:
@@ -84,12 +89,14 @@ class ModDriver:
             if not self.issued:
                 break
             while not (message := self._receive()) and not self.session.journal.has_news():
-                continue
+                # Noting a tool call reads the journal, after which a stop or a note in it is no longer news.
+                if len(state.run.ledger.controls) != controls_seen:
+                    break
             state = self._accept(message) if message else self.session.advance()
         if state.status == "waiting":
             gate = Gate(state.run, state.questions[0])
             text = templates.render("notices/waiting.md", gate=gate, run=state.run, asked=self.interactive)
-            self.pipe.send("show", text=text)
+            self.pipe.send("show", text=text, note=about_live_run(state, can_pass_on=False))
         return EXIT_CODES[state.status]
 
     def _receive(self) -> Message | None:
@@ -100,10 +107,13 @@ class ModDriver:
         if message["op"] == "tool":
             self.calls.hear(message, self.ordered.get(message["id"]))
             self.pipe.send("noted", call=message["call"], phase=message["phase"])
+        elif message["op"] == "permit":
+            decision = self.grants.decide(message, self.ordered.get(message["id"]))
+            self.pipe.send("noted", call=message["call"], phase=message["phase"], decision=decision)
         return None
 
     def _sync(self, state: State, adopt: Mapping[str, str]) -> None:
-        wanted = {action.name: action for action in state.actions}
+        wanted = {action.name: action for action in self.grants.ask_first(state, self.issued)}
         if stale := [name for name in self.issued if name not in wanted]:
             tickets = [self.issued[name].ticket for name in stale]
             self._cancel(stale)
@@ -115,11 +125,11 @@ class ModDriver:
         for notice in view.notices(state.run, self.shown):
             self.pipe.send("show", text=notice)
         self.shown = len(state.run.journal.entries)
-        self.pipe.send("progress", **board(state))
+        self.pipe.send("progress", **board(state) | self.steering.board)
+        self.steering.sync(state, self.issued)
         if not state.active and not self.concluded:
             self.concluded = True
-            note = templates.render("notices/recap.md", state=state, run=state.run)
-            self.pipe.send("show", text=state.summary, note=note)
+            self.pipe.send("show", text=state.summary, note=recap(state))
         for name, action in wanted.items():
             if name not in self.issued and name not in self.dismissed:
                 self._issue(state, action, adopt)
@@ -143,6 +153,7 @@ class ModDriver:
                 ticket=action.ticket,
                 command=action.command,
                 instead=action.instead if action.instead != action.command else "",
+                isInsteadGranted=self.grants.covers_command(action.instead),
                 # In a shell of its own, so that no `cd` outlasts it, and with all of its output in a file.
                 opening=f"(cd {shlex.quote(str(action.cwd))} || exit 127; {action.preamble}eval ",
                 closing=f') > {shlex.quote(str(self._log(action)))} 2>&1 < /dev/null; echo "{outcomes.EXITED} $?"',
@@ -175,7 +186,11 @@ class ModDriver:
         return decisions
 
     def _accept(self, message: Message) -> State:
+        if message["id"] in self.issued and self.steering.holds(message):
+            return self.session.advance()
         action = self.issued.pop(message["id"], None)
+        if self.steering.releases(message) or self.grants.takes_answer(action, message):
+            return self.session.advance()
         result: Reply | CheckResult | str
         if isinstance(action, Launch):
             author, used = self.authors.pop(action.ticket, ("", Usage()))
