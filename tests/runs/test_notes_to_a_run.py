@@ -5,6 +5,7 @@ import re
 import pytest
 
 from playing import Play, pir2, play, sadd, sadd_json
+from sadd import plugin
 from sadd.rules.guards import guards
 from sadd.runs import receipt, steering
 from sadd.runs.session import Session
@@ -149,6 +150,14 @@ def test_a_note_that_cannot_be_taken_says_so():
     for done in (sadd("tell", NOTE), sadd("resume", "--note", NOTE)):
         assert done.returncode == 2 and "has ended, so the note was not recorded" in done.stderr
     assert run.session.read().ledger.notes == []
+
+
+def test_the_command_s_own_page_passes_the_note_through_a_file(repo):
+    """That is how it travels where the mod does not load."""
+    play(ONE, until="step-1/")
+    path = re.search(r'launch" tell --file (\S+)\n```', (plugin.ROOT / "commands/tell.md").read_text())[1]
+    shop.write(repo, {path: NOTE})
+    assert sadd_json("tell", "--file", path)["notes"] == [NOTE]
 
 
 def test_a_role_cannot_give_a_note():
