@@ -18,6 +18,7 @@ _COMMANDS = {
     "status": ("status", "stop", "undo", "report", "runs", "prune"),
     "apply": ("apply",),
     "commit": ("commit",),
+    "tell": ("tell",),
     "versions": ("versions",),
     "protocol": ("start", "next", "submit"),
     "paths": ("paths", "sanitize-cwd"),

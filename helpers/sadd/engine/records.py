@@ -140,7 +140,8 @@ class Answer(Struct, omit_defaults=True):
 class Control(Struct, omit_defaults=True):
     """What the user did to the run from outside."""
 
-    action: Literal["stop", "resume", "budget", "undo", "restore", "reversed", "redo"]
+    # A "relayed note" is one that the conversation's model passed on.
+    action: Literal["stop", "resume", "note", "relayed note", "budget", "undo", "restore", "reversed", "redo"]
     note: str = ""
     budget: float | None = None
     # For a resume, the model for every role from now on.
@@ -155,6 +156,14 @@ class Control(Struct, omit_defaults=True):
     is_partial: bool = False
     # The files that a redo could not put back.
     left: list[str] = []
+
+
+class Grant(Struct):
+    """What the user has allowed for the whole run. Both are empty if they would rather be asked each time."""
+
+    commands: list[str] = []
+    # From the project's root.
+    files: list[str] = []
 
 
 class Inspection(Struct):

@@ -98,7 +98,7 @@ class Checks:
         for command in self.run.settings.setup if self.run.home and not self.run.settings.plan_only else ():
             yield from self._set_up(command)
         untouched = yield from self.watch.first_snapshot()
-        if not self.run.settings.plan_only:
+        if not self.run.settings.plan_only and not self.run.ledger.puts_off_checks:
             yield from self._try_baseline(untouched)
 
     def _set_up(self, command: str) -> Flow[None]:

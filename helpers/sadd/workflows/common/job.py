@@ -44,6 +44,8 @@ class Verdict:
     work: Interval
     # Whether it also lapses when a role edits source that it did not see.
     is_of_all_source: bool = False
+    # How many of the user's notes it took into account. None if a later verdict answers for those.
+    notes: int | None = None
 
 
 class Shelved(Outcome, frozen=True):
@@ -106,6 +108,25 @@ class Job:
     def commands(self) -> list[str]:
         """The project's checks."""
         return self.run.settings.checks or []
+
+    @property
+    def has_plan(self) -> bool:
+        return False
+
+    @property
+    def planned_files(self) -> list[str]:
+        """The files, folders and patterns that the plan names."""
+        return []
+
+    @property
+    def key_decisions(self) -> list[str]:
+        """What roles and the user chose on the way, and why."""
+        return []
+
+    @property
+    def key_reports(self) -> list[str]:
+        """The paths of the reports that best explain the work."""
+        return []
 
     @property
     def git_allowed(self) -> bool:

@@ -109,8 +109,21 @@ class Pir2Job(Job):
         return self.plans[-1]
 
     @property
+    def has_plan(self) -> bool:
+        return bool(self.plans)
+
+    @property
     def planned_files(self) -> list[str]:
-        return files_named_in("\n".join(self.plan.value.steps))
+        return files_named_in("\n".join(self.plan.value.steps)) if self.plans else []
+
+    @property
+    def key_decisions(self) -> list[str]:
+        return [*self.rulings, *(self.plan.value.decisions if self.plans else ())]
+
+    @property
+    def key_reports(self) -> list[str]:
+        reports = [*self.plans[-1:], *(it.walkthrough for it in self.every(Reflected)[-1:])]
+        return [report.path for report in reports]
 
     @property
     def replan_count(self) -> int:
@@ -241,7 +254,8 @@ class Pir2Job(Job):
         """A test counts only if it followed the last review."""
         given = [it for it in self.history if isinstance(it, Reviewed | Tested)]
         test = [Verdict("Test", given[-1].work)] if given and isinstance(given[-1], Tested) else []
-        return [Verdict("Review", self.review.work, is_of_all_source=True), *test] if self.review else []
+        review = self.review
+        return [Verdict("Review", review.work, is_of_all_source=True, notes=review.notes), *test] if review else []
 
     def unreviewed(self, work: Interval) -> list[str]:
         """The run's files that changed after the last review, whoever changed them."""

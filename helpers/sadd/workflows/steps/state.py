@@ -90,6 +90,22 @@ class StepsJob(Job):
         return self.plan.checks if self.plan and is_the_plan_s else super().commands
 
     @property
+    def has_plan(self) -> bool:
+        return bool(self.plan)
+
+    @property
+    def planned_files(self) -> list[str]:
+        return [path for step in self.steps for path in step.plan.files]
+
+    @property
+    def key_decisions(self) -> list[str]:
+        return [decision for _, build in sorted(self.builds.items()) for decision in build.handoff.value.decisions]
+
+    @property
+    def key_reports(self) -> list[str]:
+        return [planned.report.path for planned in self.every(Planned)[-1:]]
+
+    @property
     def answers(self) -> list[tuple[str, str]]:
         planned = self.latest(Planned)
         return planned.answers if planned else []
@@ -142,9 +158,14 @@ class StepsJob(Job):
 
     @property
     def verdicts(self) -> list[Verdict]:
-        passed = [Verdict(build.work.subject, build.work) for build in self.finished if build.stage == "passed"]
-        whole = self.last.work if isinstance(self.last, Integrated) else None
-        return [*passed, Verdict("Integration", whole)] if whole else passed
+        """Of several steps, one that has passed is not reopened for a note: the integration check answers for it."""
+        passed = [
+            Verdict(build.work.subject, build.work, notes=build.notes if len(self._steps) == 1 else None)
+            for build in self.finished
+            if build.stage == "passed"
+        ]
+        whole = self.last if isinstance(self.last, Integrated) else None
+        return [*passed, Verdict("Integration", whole.work, notes=whole.notes)] if whole else passed
 
     def claimed_after(self, moment: int) -> set[str]:
         works = [build.work for build in self.builds.values()] + [it for it in [self.inherited] if it]
