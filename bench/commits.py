@@ -1,17 +1,26 @@
-"""`sadd commit` after 100 steps, beside the plain git commands that make the same commits."""
+"""`sadd commit` after 100 steps and `--worktree` on a large tree, beside the plain git commands that they stand on."""
 
 import os
 import shlex
+import time
 from pathlib import Path
 
 from bench import jobs, table
+from bench.snapshots import FILES, many_files
 from bench.timing import LAUNCH, in_turns, run_until, timer
+from sadd.engine import worktree
+from sadd.snapshots.store import Store
 from stage import shop
 
 STEPS = 100
 
 
 def measure(scratch: Path) -> None:
+    _commits(scratch)
+    _worktree(scratch)
+
+
+def _commits(scratch: Path) -> None:
     # With this set, `sadd commit` takes its caller for a model, and leaves the commits to Claude Code's rules.
     os.environ.pop("CLAUDE_CODE_SESSION_ID", None)
     project = shop.create(scratch / "shop")
@@ -35,3 +44,26 @@ def measure(scratch: Path) -> None:
         )
         table.row(name, f"{ours:.0f}", f"{theirs:.0f}", table.against(ours / theirs, 2, 2))
         shop.shell(project, "printf '#!/bin/sh\\n' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit")
+
+
+def _worktree(scratch: Path) -> None:
+    os.environ["XDG_STATE_HOME"] = str(scratch / "state")
+    names = many_files(scratch / "big", FILES)
+    project = shop.create(scratch / "big", {})
+    shop.shell(project, "git gc -q")
+    shop.write(project, dict.fromkeys([*names[:10], "untracked.py"], "DIRTY = True\n"))
+
+    def clear() -> None:
+        for made in worktree.of_project(project).values():
+            while Store(made.path).is_warming_up:
+                time.sleep(0.1)
+            made.remove()
+        shop.shell(project, "rm -rf ../plain; git worktree prune; sync")
+
+    ours, theirs = in_turns(
+        timer([*LAUNCH, "start", "do-in-steps"], project, "--worktree Go", clear),
+        timer(["git", "worktree", "add", "-q", "--detach", "../plain"], project, before=clear),
+        runs=5,
+    )
+    table.start(f"A worktree of {FILES:,} files", "Tree", "To the first launch, ms", "git worktree add, ms", "× git")
+    table.row("With eleven uncommitted files", f"{ours:.0f}", f"{theirs:.0f}", table.against(ours / theirs, 2, 2))

@@ -141,15 +141,15 @@ def git_state(root: Path) -> GitState:
 
 def _own_stashes(git: Git, branch: str) -> tuple[str, ...]:
     """A stash names its branch. One made with none is known by the ORIG_HEAD that its reset left in this worktree."""
-    listed = git("log", "--walk-reflogs", "--no-show-signature", "--format=%H %ct %gs", "refs/stash", "--")
-    stashes = [line.split(" ", 2) for line in listed.decode(errors="replace").splitlines()]
+    listed = git("log", "--walk-reflogs", "--no-show-signature", "--format=%H%x00%P%x00%ct%x00%gs", "refs/stash", "--")
+    stashes = [line.split("\0") for line in listed.decode(errors="replace").splitlines()]
     reset, name = git_folders(git.folder)[0] / "ORIG_HEAD", branch or "(no branch)"
-    reset_at = reset.stat().st_mtime if reset.exists() else 0
+    reset_at, reset_from = (reset.stat().st_mtime, reset.read_text().strip()) if reset.exists() else (0, "")
     return tuple(
         commit[:12]
-        for commit, time, said in stashes
+        for commit, parents, time, said in stashes
         if said.removeprefix("WIP ").startswith((f"on {name}: ", f"On {name}: "))
-        and (branch or 0 <= reset_at - int(time) <= 5)
+        and (branch or (parents.startswith(reset_from) and 0 <= reset_at - int(time) <= 5))
     )
 
 

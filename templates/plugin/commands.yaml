@@ -17,7 +17,7 @@ skills:
 commands:
   status: {description: Show where the run stands., usage: ""}
   resume: {description: Continue the run., usage: "[answer or note] [--budget USD] [--model M]"}
-  tell: {description: Give the run's agents a note., usage: "<text>"}
+  tell: {description: Give the run's agents a note., usage: "[--run ID] <text>"}
   stop: {description: Stop the run. All work stays., usage: ""}
   undo: {description: Take the run's changes back., usage: "[--step N] [--redo]"}
   runs: {description: List past runs., usage: ""}

@@ -210,3 +210,8 @@ def test_sadd_s_own_files_and_missing_files_raise_no_dialog(stage, terminal, rep
     (dialog,) = answer_dialogs(screen)
     read = server.of("judge")[-1].text
     assert "private.txt" in dialog and "task_name: discount" in read and "There is no such file" in read
+
+
+def test_one_decision_serves_a_worktree_too(stage, terminal):
+    screen, _ = manual(stage, terminal, SCRIPTS["do-in-steps"], "/do-in-steps --worktree Add it")
+    assert [QUESTION in dialog for dialog in answer_dialogs(screen, "Receipt:")] == [True]

@@ -183,8 +183,8 @@ def test_another_conversation_is_untouched_and_cannot_start_a_second_run(stage):
         chat, second, resumed = host.print("Hi"), host.print("/pir2 Other"), host.print("/sadd:resume")
         held.set()
     assert chat.stdout.strip() == "Hello from B." and "add-it" not in server.of("main")[0].text
-    assert second.returncode == 2 and "-add-it is running in another conversation" in second.stdout
-    assert "under way in the conversation that began it" in resumed.stdout
+    assert second.returncode == 2 and "-add-it is running, and a working tree takes one run" in second.stdout
+    assert "is under way already" in resumed.stdout
     assert first.result().returncode == 0 and len(server.of("judge")) == 1
 
 

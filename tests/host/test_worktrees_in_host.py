@@ -20,7 +20,9 @@ def worktree():
 def test_agents_and_checks_work_in_the_worktree_and_the_result_is_applied(stage, repo, mode):
     shop.write(repo, {"where.sh": "pwd"})
     before = tree(repo)
-    work = Act(replies.handoff(["a.py", "cart.py"]), {"a.py": "", "cart.py": "NEW"}, ["sh where.sh", "cat a.py; pwd"])
+    # In auto mode, a command that no rule allows is the classifier's to decide.
+    shell = ["sh where.sh", "cat a.py; pwd" if mode == "acceptEdits" else "sh where.sh"]
+    work = Act(replies.handoff(["a.py", "cart.py"]), {"a.py": "", "cart.py": "NEW"}, shell)
     host, server = stage({"step-planner": replies.plan(1, ["sh where.sh"]), "implementer": work})
     options = ("--permission-mode", mode, "--allowedTools", "Bash(sh where.sh)")
     assert host.print(GO, *options).returncode == 0 and tree(repo) == before
@@ -52,8 +54,28 @@ def test_an_edit_that_would_need_a_yes_at_home_needs_one_there(stage):
     assert not (worktree() / "step1.py").exists()
 
 
+def test_a_link_that_leads_out_of_the_worktree_needs_a_yes(stage, repo, tmp_path):
+    (tmp_path / "far").mkdir()
+    shop.write(repo, {".sadd/config.yaml": f"setup: ln -s {tmp_path}/far out"})
+    host, _ = stage({**ONE, "implementer": Act(replies.handoff(["a.py"]), {"a.py": "", "out/b.py": ""})})
+    host.print(GO, "--allowedTools", "Bash")
+    assert (worktree() / "a.py").exists() and not (tmp_path / "far/b.py").exists()
+
+
 def test_sadd_run_commits_to_a_branch(stage, repo):
+    shop.shell(repo, "git config user.name Ada; git config user.email ada@example.com")
     host, _ = stage(ONE)
     allowed = ("--permission-mode", "acceptEdits", "--allowedTools", "Bash(git commit *)")
     assert host.sadd("run", "do-in-steps", "Add it", "--worktree", "--commit", *allowed).returncode == 0
     assert shop.shell(repo, "git diff --name-only HEAD sadd/add-it; git status --short") == "step1.py\n"
+
+
+@pytest.mark.parametrize("folder", ["", "private"])
+def test_a_search_leaves_out_what_is_denied_at_home(stage, repo, folder):
+    shop.write(repo, {"private/a key.txt": "needle HIDDEN", "private/open.md": "needle OPEN"})
+    calls = [("Grep", {"pattern": "needle", "output_mode": "content"} | ({"path": folder} if folder else {}))]
+    host, server = stage({"step-planner": Act(replies.plan(1), calls=[*calls, ("Glob", {"pattern": "cart*"})])})
+    host.settings(permissions={"deny": ["Read(./private/*.txt)"]})
+    host.print(GO)
+    heard = server.of("step-planner")[-1].text
+    assert "needle OPEN" in heard and "HIDDEN" not in heard and "guard failed" not in heard

@@ -51,7 +51,8 @@ def test_two_tasks_go_on_at_once_and_every_edit_ends_where_it_belongs(repo):
 def test_a_worktree_starts_from_the_tree_as_it_is_and_lies_outside_it(repo):
     shop.shell(
         repo,
-        """echo more >> cart.py; git add cart.py; echo again >> cart.py; rm README.md; mkdir README.md; echo x > README.md/a
+        """echo more >> cart.py; git add cart.py; echo again >> cart.py
+        rm README.md; mkdir README.md; echo x > README.md/a
         ln -s cart.py link; echo key > local.env; chmod 600 local.env; git update-index --assume-unchanged checkout.py
         echo hidden >> checkout.py; git init -q inner; echo y > inner/b""",
     )
@@ -95,7 +96,7 @@ def test_prune_keeps_work_that_is_nowhere_else(repo):
     sadd("apply", "--run", edited.session.id, "--yes")
     (edited.root / "two.py").write_text("by hand")
     sadd("undo", "--run", given_up.session.id, "--yes")
-    done = sadd_json("prune", "--keep", "0")
+    done = sadd_json("prune")
     assert (done["pruned"], done["worktrees_kept"]) == ([given_up.session.id], [kept.session.id, edited.session.id])
 
 
@@ -147,5 +148,6 @@ def test_a_check_that_still_uses_the_user_s_tree_is_no_pass(repo, editable, how)
     assert run.gate == "not-run" and "from your own tree" in run.question["question"]
 
 
-def test_it_needs_a_commit(folder):
+def test_it_needs_a_commit(repo):
+    shop.shell(repo, "git checkout -q --orphan empty")
     assert "at least one commit" in sadd("start", "pir2", typed="--worktree Add it").stderr

@@ -17,7 +17,6 @@ from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.drivers.tools import Installed, agents_with_tools
 from sadd.errors import SaddError
 from sadd.runs import lifecycle, steering
-from sadd.runs.session import Session
 from sadd.text import inline, printable
 
 _QUICK = ("status", "stop", "undo", "apply", "commit", "report", "runs", "doctor")
@@ -72,7 +71,7 @@ def serve(ctx: click.Context) -> None:
         console = ConversationConsole(pipe, hello.interactive)
         try:
             if hello.command in _NOTES:
-                console.show(steering.tell(Session.open(), hello.args, is_relayed=hello.command == "pass-on"))
+                console.show(steering.tell_as_typed(hello.args, is_relayed=hello.command == "pass-on"))
                 code = 0
             else:
                 code = _quick(ctx, hello, console) if hello.command in _QUICK else _drive(pipe, hello)

@@ -26,8 +26,9 @@ def tell(console: Console, words: tuple[str, ...], file: BinaryIO | None, run_id
     Example:
       sadd tell "Keep amounts in whole cents"
     """
-    session = Session.open(run_id)
     typed = files.decode(os.fsencode(" ".join(words)), "The note")
     text = f"{typed}\n{read_limited(file, 'The note', steering.LARGEST_NOTE)}" if file else typed
+    named, text = steering.addressed(text)
+    session = Session.open(run_id or named)
     said = steering.tell(session, text)
     console.tell(as_json, {"run": session.id, "notes": session.ledger.notes}, said)

@@ -51,7 +51,7 @@ def _result(pipe: Pipe) -> Message:
     """After a run the mod still tells of each tool call, this one included, and holds it until it is noted."""
     while True:
         message = pipe.receive() or {}
-        if message.get("op") == "tool":
+        if message.get("op") in ("tool", "permit"):
             pipe.send("noted", call=message["call"], phase=message["phase"])
         elif message.get("id") == _ORDER and "op" not in message:
             return message

@@ -57,12 +57,14 @@ class Grants:
 
     def _would_ask(self, commands: Sequence[str], names: Sequence[str]) -> Grant:
         """Those for which the host would raise a dialog that the user's yes can stand for."""
-        root = self.session.root
+        # A worktree's files get the verdicts of their twins in the user's own tree.
+        root = self.session.read().home or self.session.root
         host = self.pipe.call("permissions", calls=[]) if commands or names else {}
         if host.get("mode") not in rules.MODES_THAT_ASK:
             return Grant()
         # Where edits are accepted anyway, the host asks only about those that it protects.
-        names = [name.removeprefix(f"{root}/").removeprefix("./") for name in names if host["mode"] == rules.MANUAL]
+        edited = names if host["mode"] == rules.MANUAL else ()
+        names = [name.removeprefix(f"{self.session.root}/").removeprefix("./") for name in edited]
         files = [
             name
             for name in dict.fromkeys(names)

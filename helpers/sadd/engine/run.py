@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import msgspec
 
-from sadd import host, project, templates
+from sadd import files, host, project, templates
 from sadd.engine import worktree
 from sadd.engine.interval import Interval
 from sadd.engine.journal import Journal
@@ -187,3 +187,8 @@ class Run:
             return path
 
         return self.fact(f"publish {folder}/{name}", write, kind="written")
+
+    def adopt_report(self, path: str, author: "Run") -> None:
+        """A file that another run published is still sadd's own after a merge has brought it here."""
+        files.write(self.own_files.copies[path], author.own_files.copies[path].read_bytes())
+        self.journal.append("written", "", path)

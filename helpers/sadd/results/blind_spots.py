@@ -12,7 +12,7 @@ from sadd.results.runners.report import Report
 _CANNOT_FAIL = pattern(r"$|#|(?:cd|source|\.|export|set|echo|printf|trap|fi|done|else)(?:\s|$)|\w+=\S*$")
 _SCRIPT = pattern(r"(?:(?:ba|z|da)?sh (?:-\w+ )*|(?=\.?/|\w+/))([\w./-]+)")
 _STOPS_ON_ERROR = pattern(r"(?m)^\s*set -\w*e|^set -o errexit|\A#!.* -\w*e|\|\| exit\b")
-_MAKE_ERROR = pattern(r"g?make: \*\*\* \[(?:([^:]+):(\d+): )?(.+?)\] Error")
+_MAKE_ERROR = pattern(r"g?make(?:\[\d+\])?: \*\*\* \[(?:([^:]+):(\d+): )?(.+?)\] Error")
 _NO_MODULE = pattern(
     r"ModuleNotFoundError: No module named|Cannot find (?:module|package|dependency) ['\"]|Failed to resolve import"
 )

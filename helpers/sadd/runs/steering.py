@@ -1,5 +1,7 @@
 """Giving a run a note: words from the user that count as part of the task from then on."""
 
+import re
+
 from sadd import templates
 from sadd.engine.records import Control
 from sadd.engine.requests import Ask
@@ -20,6 +22,17 @@ def tell(session: Session, text: str, *, is_relayed: bool = False) -> str:
         is_asking = any(isinstance(request, Ask) for request in session.under_way())
         values = {"is_relayed": is_relayed, "is_asking": is_asking, "is_driven": session.is_driven}
         return templates.render("notices/noted.md", run=run, note=text, **values)
+
+
+def addressed(typed: str) -> tuple[str | None, str]:
+    """The run that a leading `--run ID` names, and the note. Any other flag is part of the note."""
+    named = re.match(r"\s*--run[=\s]+(\S+)", typed)
+    return (named[1], typed[named.end() :]) if named else (None, typed)
+
+
+def tell_as_typed(typed: str, *, is_relayed: bool) -> str:
+    run, text = addressed(typed)
+    return tell(Session.open(run), text, is_relayed=is_relayed)
 
 
 def check_note(session: Session, text: str) -> None:

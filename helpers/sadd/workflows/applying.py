@@ -99,7 +99,8 @@ def _merge(run: Run) -> list[str]:
     root, source_id = run_index.locate(run.root, run.start.applies)
     source = Journal(run_index.folder_of(root, source_id))
     source.refresh()
-    merge = work_out(Run(root, source), run.tree.store)
+    worked = Run(root, source)
+    merge = work_out(worked, run.tree.store)
     if not merge.conflicts:
         paths = tuple(change.path for change in merge.changes)
         run.tree.snapshot(hold=paths)
@@ -107,6 +108,8 @@ def _merge(run: Run) -> list[str]:
         revert(run.tree.store, merge.changes, lambda _: [merge.source])
         run.tree.written()
         run.tree.witness = Witness([Activity(f"{SCOPE}/merge-1", "edit", paths)])
+        for path in worked.ledger.written.intersection(paths):
+            run.adopt_report(path, worked)
         run.tree.observe()
         run.journal.append("applied", "", merge.source.tree)
     return merge.conflicts
