@@ -3,7 +3,7 @@ CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sadd
 VENV := $(CACHE)/dev-$(firstword $(shell cksum < requirements-dev.lock))
 PYTHON := PYTHONPATH="$(CURDIR)/helpers:$(CURDIR)" "$(VENV)/bin/python"
 
-.PHONY: help demo install uninstall test lint build bench lock environment
+.PHONY: help demo install uninstall test lint build locales bench lock environment
 
 help:
 	@sed -n 's/^\([a-z]*\):.*## /make \1:\t/p' Makefile | expand -t 18
@@ -30,6 +30,9 @@ lint: environment ## ruff, mypy, the mod's types, and stale rendered files
 
 build: environment ## render skills, commands, agents and manifests from templates/
 	$(PYTHON) -m sadd.setup.build
+
+locales: environment ## bring locales/*.po up to date with the source; ARGS=de begins a language
+	@$(PYTHON) -m stage.locales $(ARGS)
 
 bench: environment ## what the orchestration costs, beside its targets
 	@$(PYTHON) -m bench $(ARGS)

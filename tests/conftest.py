@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from sadd import messages
 from stage import shop
 from stage.cast import Cast
 from stage.host import CACHE, Host
@@ -26,6 +27,12 @@ def scratch_home(tmp_path, monkeypatch):
     for name, value in (environment | {"SADD_CLAUDE": home / "no-claude"}).items():
         monkeypatch.setenv(name, str(value))
     return home
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A run that is played in this process leaves its language behind."""
+    messages.speak(messages.ENGLISH)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ BASICS = [
     "patterns",
     "masking",
     "plugin",
+    "messages",
     "text",
     "markdown",
     "templates",

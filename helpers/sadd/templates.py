@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sadd import plugin
+from sadd import messages, plugin
 from sadd.errors import SaddError
 from sadd.text import code, codes, dollars, duration, fence, inline, line, plural
 
@@ -15,11 +15,16 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 
+# Models are briefed in English, whatever the user reads.
+_FOR_MODELS = ("agents/", "briefs/")
+
+
 def render(template: str, /, **values: object) -> str:
     from jinja2 import TemplateNotFound
 
     try:
-        text = environment().get_template(f"{template}.j2").render(values)
+        with messages.speaking(messages.ENGLISH if template.startswith(_FOR_MODELS) else messages.current()):
+            text = environment().get_template(f"{template}.j2").render(values)
     except TemplateNotFound as error:
         raise SaddError(f"The plugin's file {error} is missing from {plugin.ROOT}. Put it back, then resume.") from None
     return text.strip("\n") + "\n"
@@ -40,6 +45,10 @@ def environment() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        extensions=["jinja2.ext.i18n"],
+    )
+    jinja.install_gettext_callables(  # type: ignore[attr-defined]
+        messages._, messages.ngettext, newstyle=True, pgettext=messages.pgettext
     )
     jinja.filters.update({it.__name__: it for it in (fence, code, codes, inline, line, plural, duration, dollars)})
     jinja.filters["quoted"] = lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent)

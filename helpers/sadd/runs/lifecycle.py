@@ -65,6 +65,7 @@ def start(
 
     if not plan and (earlier := workflow.continues(root, task)):
         session = Session(root, earlier)
+        session.speak()
         resume(session, budget=next((value for flag, value in given if flag == "budget"), None))
         return session
     attached = attachments.gather(task, root, cwd, conversation.id, has_plan=bool(plan))
@@ -110,6 +111,7 @@ def open_run(root: Path, begun: Start, copies: Mapping[str, bytes] = {}) -> Sess
         with session.journal.transaction():
             session.journal.append("start", "start", begun)
         run_index.make_current(root, session.id)
+    session.speak()
     return session
 
 

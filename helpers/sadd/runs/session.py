@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, Literal
 import msgspec
 from filelock import FileLock, Timeout
 
-from sadd import config, migrations, project, workflows
+from sadd import config, messages, migrations, project, workflows
 from sadd.engine import baseline_copy, run_index
 from sadd.engine.authorship import Witness, unobserved
 from sadd.engine.gates import STOP, Gate
@@ -104,7 +105,14 @@ class Session:
 
     @classmethod
     def open(cls, run_id: str | None = None, *, is_only_a_look: bool = False) -> "Session":
-        return cls(*run_index.locate(migrations.open_project(), run_id, is_only_a_look=is_only_a_look))
+        session = cls(*run_index.locate(migrations.open_project(), run_id, is_only_a_look=is_only_a_look))
+        session.speak()
+        return session
+
+    def speak(self) -> None:
+        """This is the run that the user means, so all that is said from here on is in its language."""
+        with suppress(SaddError):  # A damaged run can still be stopped.
+            messages.speak("ja" if self.read().japanese else messages.ENGLISH)
 
     @property
     def folder(self) -> Path:

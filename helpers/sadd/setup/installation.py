@@ -13,7 +13,18 @@ from sadd.text import code
 
 NAME = "sadd@sadd"
 # The host copies a folder whole, ignored files too, so it is given only these.
-_PARTS = ("agents", "commands", "skills", "hooks", "references", "templates", "evals", "helpers", ".claude-plugin")
+_PARTS = (
+    "agents",
+    "commands",
+    "skills",
+    "hooks",
+    "locales",
+    "references",
+    "templates",
+    "evals",
+    "helpers",
+    ".claude-plugin",
+)
 _SIGNATURE = b"Written by `sadd install`"
 
 
