@@ -14,6 +14,7 @@ BASICS = [
     "masking",
     "plugin",
     "messages",
+    "terms",
     "text",
     "markdown",
     "templates",

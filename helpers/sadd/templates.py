@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sadd import messages, plugin
 from sadd.errors import SaddError
+from sadd.terms import term
 from sadd.text import code, codes, dollars, duration, fence, inline, line, plural
 
 if TYPE_CHECKING:
@@ -51,5 +52,6 @@ def environment() -> "Environment":
         messages._, messages.ngettext, newstyle=True, pgettext=messages.pgettext
     )
     jinja.filters.update({it.__name__: it for it in (fence, code, codes, inline, line, plural, duration, dollars)})
+    jinja.filters["term"] = term
     jinja.filters["quoted"] = lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent)
     return jinja

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from sadd.messages import _
 from sadd.patterns import pattern
 
 _ESCAPES = pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -27,8 +28,10 @@ def code(value: object) -> str:
 
 def codes(values: Iterable[object], most: int = 40) -> str:
     names = list(values)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(code, names[:most])) + more if names else "none"
+    shown = ", ".join(map(code, names[:most]))
+    if len(names) > most:
+        return _("{names} and {count} more").format(names=shown, count=len(names) - most)
+    return shown or _("none")
 
 
 def line(value: object, most: int = 2000) -> str:
@@ -47,7 +50,9 @@ def plural(number: int, noun: str, many: str = "") -> str:
 
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+    if minutes:
+        return _("{minutes} min {seconds} s").format(minutes=minutes, seconds=rest)
+    return _("{seconds:.1f} s").format(seconds=seconds)
 
 
 def clock(seconds: float) -> str:
