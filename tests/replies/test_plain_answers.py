@@ -125,7 +125,37 @@ def test_findings_without_a_severity_are_not_none(said):
         parse(f"VERDICT: PASS\n### Findings\n{said}", Review)
 
 
-@pytest.mark.parametrize("none", NONES)
+MORE_JAPANESE_NONES = [
+    "該当する項目はありません。",
+    "未解決の問題はありません。",
+    "注意点・未解決事項はありません。",
+    "特筆すべき点はありません。",
+    "今のところ特にありません",
+    "問題は見当たりません！",
+    "逸脱していません。",
+    "指摘事項：なし",
+    "指摘0件",
+    "判断は不要です。",
+    "なし。既存パターンに従っています。",
+]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "テストがありません",
+        "入力検証なし",
+        "問題ありませんか？",
+        "重大な問題はありません",
+        "なし。ただし要確認",
+        "問題：なしで落ちる",
+    ],
+)
+def test_japanese_that_only_looks_like_none_is_kept(said):
+    assert parse(replies.implementation(["a.py"], said), Implementation).unresolved == said
+
+
+@pytest.mark.parametrize("none", [*NONES, *MORE_JAPANESE_NONES])
 def test_none_is_none_everywhere_in_both_languages(none):
     more = f"### Pattern deviation\n{none}\n### USER_DECISION_REQUIRED\n{none}"
     plan = parse(replies.blueprint(more, flags=none, commands=none), Blueprint)
@@ -205,6 +235,13 @@ def test_an_unclear_risk_flag_is_sent_back(text):
         "（A）辞書\n（B）クラス\n推奨：A",
         "案A：辞書\n案B：クラス\n推奨：案A",
         "- A案：辞書\n- B案：クラス\n\n非推奨：B\n推奨：A案",
+        "A案：辞書\nB案：クラス\nA案を推奨します。",
+        "案A：辞書\n案B：クラス\n案Aを推奨、Bは遅い",
+        "案Ａ：辞書\n案Ｂ：クラス\nBを推奨しません。推奨：案Ａ",
+        "【案A】辞書\n【案B】クラス\nおすすめはAです",
+        "選択肢A：辞書\n選択肢B：クラス\n推奨: 選択肢A",
+        "- **案A**：辞書\n- **案B**：クラス\n\n**推奨**：案A",
+        "・案A 辞書\n・案B クラス\n推奨案：（A）",
     ],
 )
 def test_a_decision_in_japanese(text):

@@ -4,22 +4,35 @@ No list of words that qualify an answer is ever complete, so the lists here are 
 """
 
 import re
+import unicodedata
 
 from sadd.patterns import pattern
 
 # Marks that change no meaning. A question mark, a strike-through or a cross would.
-_MARKS = " \t\n　*_`\"'“”「」[]<>【】#+-.!✅✔✓\ufe0f"
+_MARKS = " \t\n　*_`\"'“”「」[]<>【】#+-・.!✅✔✓\ufe0f"
 _BREAK = pattern(r"[\n。、,:：;()（）—–|]|[.!](?!\w)|\s-+\s| #")
 _NONE = (
     r"none|n/?a|not applicable|nothing|null|nil"
     r"|no (?:(?:unresolved|open|outstanding|remaining|known|new|pattern|risk) )?"
     r"(?:issue|finding|item|change|file|problem|proposal|deviation|conflict|concern|decision|flag)s?"
 )
+# What there may be none of. "テストがありません" is a finding, so any noun will not do.
+_JAPANESE_SUBJECT = (
+    r"(?:(?:該当する|(?:特筆|報告|修正|指摘)すべき|未解決の?|既知の|新たな|追加の|残|改善|既存パターン(?:から)?の?)?"
+    r"(?:該当|指摘|問題点?|課題|逸脱|懸念点?|未解決|注意点|特記|変更|提案|競合|矛盾|リスク|フラグ|警告|決定|判断|対象"
+    r"|項目|点)(?:事項|の(?:事項|項目))?[・はも]?)"
+)
+_JAPANESE_NOTHING = (
+    rf"(?:特に|とくに|何も|(?:今回|現時点で|現状|今のところ)は?|{_JAPANESE_SUBJECT}){{0,6}} ?"
+    r"(?:(?:なし|無し|ナシ|ない|無い|0 ?件)(?:です)?"
+    r"|(?:あり|有り|ござい|見つかり|見当たり|検出され|(?<=は)確認され|(?<=逸脱)してい)ません(?:でした)?)"
+    r"|(?:ユーザーの|追加の)?(?:判断|決定|探索|調査|変更)は?(?:不要(?:です)?|必要ありません)"
+)
+_LABELLED_NOTHING = pattern(rf"\A(\W*{_JAPANESE_SUBJECT}): ?(?=なし|無し|特に|ありません|0 ?件)")
 _NOTHING = pattern(
     rf"(?:{_NONE})(?: (?:were |was |is |are )?"
     r"(?:found|needed|identified|required|noted|changed|modified|remain(?:s|ing)?|appl(?:y|ies)|to report))?"
-    r"|(?:特に|(?:該当|指摘|問題点?|逸脱|懸念点?|未解決|注意点|特記|変更|提案|競合|矛盾|リスク|フラグ|既存パターン(?:から)?の?)"
-    r"(?:事項|の(?:事項|項目))?[はも]?)*(?:(?:なし|無し|ない)(?:です)?|(?:あり|ござい|見つかり)ません(?:でした)?)",
+    rf"|{_JAPANESE_NOTHING}",
     re.IGNORECASE,
 )
 _SUBJECT = (
@@ -31,13 +44,16 @@ _ALL_IS_WELL = pattern(
     r"|(?:follows?|followed|match(?:es)?) (?:the )?(?:existing )?(?:plan|patterns?|conventions?))"
     r"(?: as (?:planned|expected|specified))?"
     r"|(?:すべて|全て)(?:の(?:ステップ|手順|項目)[をがは])?(?:完了|実装|対応)(?:済み|しました)?(?:です)?"
-    r"|計画(?:どお|通)り(?:です|に?実装しました)?",
+    r"|計画(?:どお|通)り(?:です|に?実装しました)?"
+    r"|既存の?パターン(?:に(?:従|沿)って(?:います|いる)|に従います|(?:どお|通)りです)"
+    r"|(?:(?:すべて|全て)の)?(?:テスト|チェック)[がは](?:すべて|全て)?(?:通りました|成功しました)",
     re.IGNORECASE,
 )
 _LONGEST = 1000
 
 
 def _clauses(text: str) -> list[str]:
+    text = _LABELLED_NOTHING.sub(r"\1", unicodedata.normalize("NFKC", text))
     return [clause for piece in _BREAK.split(text) if (clause := piece.strip(_MARKS))]
 
 

@@ -1,6 +1,7 @@
 """The parts of a /pir2 plan that code acts on: risk flags, test commands and a decision for the user."""
 
 import re
+import unicodedata
 
 from sadd.patterns import pattern
 from sadd.replies.nothing import is_nothing, opening, opens_with_none, plain
@@ -8,14 +9,22 @@ from sadd.replies.readers import commands, owed
 from sadd.replies.sections import Part
 from sadd.replies.shapes import InvalidReplyError, Record
 
+_NAMED = r"(?:Option |(?:案|選択肢|オプション) ?)"
+_LETTER = r"([A-HＡ-Ｈ])"
 # Japanese puts no space after the mark.
 _OPTION = pattern(
-    r"(?:^[ \t*#>+-]{0,20}(?:Option |案 ?)?[(（]?([A-H])案?[)）:：.．]|[(（]([A-H])[)）])"
-    r"[*:：]*(?:\s+|(?<=[）：．])|(?![!-~]))(?=\S)",
+    rf"(?:^[ \t*#>+・-]{{0,20}}(?:{_NAMED}?[(（【]?{_NAMED}?{_LETTER}案?\**[)）】:：.．]|案{_LETTER}(?=[ 　]))"
+    rf"|[(（]{_LETTER}[)）])[*:：]*(?:\s+|(?<=[）】：．])|(?![!-~]))(?=\S)",
     re.MULTILINE,
 )
-_RECOMMENDED = r"(?i:(?<!not )recommend(?:ation|ed)?|(?<!非)推奨案?)"
-_RECOMMENDS = pattern(rf"{_RECOMMENDED}(?i:[\W_]|option|is|は|案){{1,20}}?([A-H])(?![A-Za-z])")
+_RECOMMENDED = (
+    r"(?i:(?<!not )recommend(?:ation|ed)?|(?<!非)(?:推奨|おすすめ|お勧め|オススメ)(?!し(?:ません|ない)|でき)案?)"
+)
+# Japanese may put the option first, as in "案Aを推奨します".
+_RECOMMENDS = pattern(
+    rf"(?<![A-Za-z]){_LETTER}[)）】*案 ]{{0,5}}[をが]{_RECOMMENDED}"
+    rf"|{_RECOMMENDED}(?i:[\W_]|option|is|は|案|選択肢|オプション){{1,20}}?{_LETTER}(?![A-Za-z])"
+)
 # "A small change" and "e.g." name no flag.
 _FLAGS = pattern(
     r"[\W\d]*(?:flags? )?(?!a (?!is\b|on\b|and\b|applies)\w|e\.g)((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |/)?)+)"
@@ -76,10 +85,14 @@ def decision(part: Part) -> Decision | None:
     marks = list(_OPTION.finditer(text))
     options: dict[str, str] = {}
     for mark, end in zip(marks, [*(later.start() for later in marks[1:]), len(text)], strict=False):
-        options.setdefault(mark[1] or mark[2], text[mark.end() : end].split("\n")[0].strip())
+        options.setdefault(_letter(mark), text[mark.end() : end].split("\n")[0].strip())
     tagged = [letter for letter, option in options.items() if re.search(_RECOMMENDED, option)]
     explicit = advice and "\n" not in advice[0]
-    recommended = advice[1] if advice and (explicit or not tagged) else tagged[0] if tagged else ""
+    recommended = _letter(advice) if advice and (explicit or not tagged) else tagged[0] if tagged else ""
     if recommended not in options:
         raise InvalidReplyError("USER_DECISION_REQUIRED needs options `(A) …`, `(B) …` and a `Recommendation: A` line.")
     return Decision(text, options, recommended)
+
+
+def _letter(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", next(filter(None, match.groups())))
