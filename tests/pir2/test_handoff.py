@@ -84,3 +84,38 @@ def test_brainstorm_alone_saves_a_design_and_writes_no_code(repo):
     run = play(typed="Discount codes", workflow="brainstorm").answer("# Design\nOne table.")
     assert (run.status, run.roles) == ("passed", ["triage", "explorer"])
     assert shop.shell(repo, "git status --short") == "?? docs/\n" and "discount-codes.md" in run.summary
+
+
+def left_open(task):
+    report = replies.implementation(["a.py"], completed="none")
+    return pir2({"implementer": Act(report, {"a.py": task})}, task)
+
+
+@pytest.mark.parametrize(
+    ("task", "typed", "language"),
+    [
+        ("認証機能追加", "resume", "ja"),
+        ("Add a discount\n\n" + "It has many rules. " * 40 + "The end.", "carry on", "en"),
+        ("Add a discount", "続きを実装して", "ja"),
+    ],
+    ids=["Japanese", "long", "resumed in Japanese"],
+)
+def test_a_resumed_task_keeps_its_name_and_language(repo, task, typed, language):
+    left_open(task)
+    for later in (left_open(typed), pir2(typed=typed)):
+        run = later.state.run
+        assert (run.task, run.start.language, later.state.job.mode) == (task, language, "resume")
+        assert "resume" not in run.id and "carry-on" not in later.state.job.record_path
+    assert later.status == "passed" and not (repo / ".ai-pir-runs/handoff.md").exists()
+
+
+def test_a_handoff_without_a_run_gives_its_name_and_language(path):
+    path.write_text(OLD.replace("## 残", "> タスク：Discount codes\n## 残"))
+    run = pir2(typed="resume")
+    assert (run.state.run.task, run.state.run.language) == ("Discount codes", "ja")
+    assert "Write prose in Japanese" in run.cast.prompts("planner")[0]
+
+
+def test_the_configured_language_beats_the_handoff_s(path, repo):
+    shop.write(repo, {".sadd/config.yaml": "language: en"})
+    assert pir2(typed="resume", until="explore").state.run.language == "en"

@@ -5,7 +5,7 @@ import pytest
 from sadd import flags
 from sadd.config import Settings
 from sadd.errors import SaddError
-from sadd.rules.language import is_japanese, resume_intent
+from sadd.rules.language import language_of, resume_intent
 
 KNOWN = ("model", "strict", "check", "budget", "reviewers", "all-reviewers")
 
@@ -152,6 +152,15 @@ def test_any_task_comes_through_whole():
         ("Please carry on from the handoff.", "plain"),
         ("前回の続きをお願いします", "plain"),
         ("引き継いで", "plain"),
+        ("続きを実装して", "plain"),
+        ("残りを引継いで", "plain"),
+        ("前の続き", "plain"),
+        ("再開", "plain"),
+        ("実装を再開してください。", "plain"),
+        ("引き続きお願いします", "plain"),
+        ("アップロードの再開を実装して", "mixed"),
+        ("引き継ぎを実装して", "mixed"),
+        ("駅前の再開発", "none"),
         ("add resume upload", "mixed"),
         ("続きを読むボタンを追加", "mixed"),
         ("退会手続きを実装", "none"),
@@ -162,7 +171,59 @@ def test_resume_words(task, intent):
     assert resume_intent(task) == intent
 
 
-def test_the_language_is_that_of_the_prose_unless_configured():
-    assert is_japanese("割引を追加する")
-    assert not is_japanese("Show `ようこそ` on the home page")
-    assert is_japanese("Add a discount", "ja")
+@pytest.mark.parametrize(
+    "task",
+    [
+        "割引を追加する",
+        "認証機能追加",
+        "請求書出力",
+        "動的設定読込完了通知",
+        "API追加",
+        "Redis キャッシュ追加",
+        "ﾛｸﾞｲﾝ修正",
+        '"カートに割引を追加して"',
+        "「認証機能追加」",
+        "'割引を追加' @docs/spec.md",
+        "`total()` を修正",
+        "「Sign in with Google」ボタンを追加",
+        "sign in with Google を追加して",
+        "Cannot read properties of undefined というエラーを直して",
+        "このエラーを直して: cannot read the file",
+        "TypeError: x is not a function\nこれを直してください。",
+        "fix: ログインできない",
+        "A案で実装",
+        "追加/削除に対応",
+    ],
+)
+def test_a_japanese_task(task):
+    assert language_of(task) == "ja"
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "",
+        "Add a discount",
+        "Show `ようこそ` on the home page",
+        "Show 「ようこそ」 on the home page",
+        "Show ようこそ on the home page",
+        "Don't show 'ログインしてください' twice",
+        "Change the label to 保存してください",
+        "Change the title to はじめての方へ",
+        "Rename 合計 to 小計",
+        "Translate “設定を保存する”",
+        "ログイン button is broken on the home page",
+        "Add these labels.\n- 保存して\n- 削除",
+        "Use this text:\nもう一度お試しください。",
+        "Fix the parser\n```\n# 設定を読む\n```",
+        "添加用户认证功能",
+        "修复登录错误",
+        "新增使用者認證功能",
+    ],
+)
+def test_a_task_that_is_not_japanese(task):
+    assert language_of(task) == "en"
+
+
+def test_the_configured_language_beats_the_task_s():
+    assert (language_of("Add a discount", "ja_JP"), language_of("割引を追加する", "English")) == ("ja", "en")

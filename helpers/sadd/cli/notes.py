@@ -11,7 +11,7 @@ from sadd.engine.own_files import OwnFiles
 from sadd.errors import SaddError
 from sadd.notes import handoff, next_steps
 from sadd.notes.checklist import Checklist
-from sadd.rules.language import is_japanese
+from sadd.rules.language import language_of
 from sadd.text import printable
 
 items_argument = click.argument("items", nargs=-1, required=True, metavar="ITEM...")
@@ -71,7 +71,7 @@ def create_handoff(
 ) -> None:
     """Write a new handoff. An existing one is never replaced."""
     project.runs_folder(migrations.open_project())
-    run, japanese = run_dir.name if run_dir else "", is_japanese(task, language)
+    run, japanese = run_dir.name if run_dir else "", language_of(task, language) == "ja"
     handoff.create(_handoff_file(), task, steps, run=run, decisions=decisions, plan=plan, japanese=japanese)
     report(handoff.read(_handoff_file()), as_json)
 

@@ -109,7 +109,7 @@ def _of_pir2(job: "Pir2Job") -> Account:
     todos = [todo for report in job.implementations for todo in report.value.todos]
     account = Account(
         task=job.run.task,
-        # The task of a resumed handoff only says to go on.
+        # The task of a resumed handoff names the whole work, and this is only the rest of it.
         titles=[plan.overview] if is_resumed else [job.run.task, plan.overview],
         outcome=job.reflected.walkthrough.value.short if job.reflected else "",
         left_open=list(dict.fromkeys([*job.deferred, *todos, *plan.scope_cuts])),

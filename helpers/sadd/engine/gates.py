@@ -54,7 +54,7 @@ class Gate:
 
     @property
     def _local(self) -> Wording:
-        return catalogue("ja" if self.run.japanese else "en")[self.ask.gate]
+        return catalogue(self.run.language)[self.ask.gate]
 
     def _filled(self, source: str) -> str:
         text = templates.environment().from_string(source).render(run=self.run, **self.ask.values)

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 from sadd.config import Settings
 from sadd.git import GitState
 from sadd.roles import Model
+from sadd.rules.language import Language
 from sadd.rules.standing import CheckResult, Standing
 from sadd.snapshots.changes import Change
 from sadd.snapshots.completion import Completion
@@ -42,6 +43,10 @@ class Start(Struct, kw_only=True):
     written_plan: str = ""
     # For `sadd apply`, the id of the run whose result it merges.
     applies: str = ""
+    # Runs from before it was stored have none.
+    language: Language | None = None
+    # What the user typed, where that only asked to go on with an earlier `task`.
+    resume_words: str = ""
 
 
 class Credit(Struct, frozen=True, array_like=True):

@@ -21,7 +21,7 @@ from sadd.engine.tree import Tree
 from sadd.errors import SaddError
 from sadd.replies.parse import parse
 from sadd.replies.shapes import InvalidReplyError, Shape
-from sadd.rules.language import is_japanese
+from sadd.rules.language import language_of
 from sadd.snapshots.store import MAIN_TREE, Store
 
 T = TypeVar("T")
@@ -82,7 +82,8 @@ class Run:
         self.cwd = root / self.start.cwd
         # The user's own tree, for a run in a worktree.
         self.home = worktree.home_of(root)
-        self.japanese = is_japanese(self.task, self.settings.language)
+        self.language = self.start.language or language_of(self.task, self.settings.language)
+        self.japanese = self.language == "ja"
         journal.revive = self._revive
         self.begin_phase("", {})
 

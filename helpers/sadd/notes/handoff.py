@@ -10,7 +10,7 @@ from sadd import files, templates
 from sadd.files import lock, numbered
 from sadd.notes import checklist
 from sadd.notes.checklist import Checklist
-from sadd.text import one_line
+from sadd.text import line, one_line
 
 HEADINGS = {
     "background": ("Background and decisions", "背景・決定事項"),
@@ -18,6 +18,7 @@ HEADINGS = {
     "issues": ("Known issues", "既知の問題 / 要確認"),
     "artifacts": ("Related artifacts", "関連 artifact"),
 }
+LONGEST_TASK = 500
 _UPDATED = (
     r"(?i)(\s*>?\s*(?:Last updated|最終更新)\s*[:：]\s*?[ \t]*)(?:\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?: \(run: [^)]*\))?)"
 )
@@ -38,7 +39,7 @@ def create(
         japanese=japanese,
         heading={key: names[japanese] for key, names in HEADINGS.items()},
         updated=_stamp(run),
-        task=task,
+        task=line(task, LONGEST_TASK),
         steps=steps,
         decisions=decisions,
         plan=plan,
@@ -53,6 +54,15 @@ def read(path: Path) -> Checklist:
 def last_run(path: Path) -> str:
     match = re.search(r"\(run: ([^)\r\n]+)\)", files.read_text(path, missing=""))
     return match[1] if match else ""
+
+
+def task_in(text: str) -> str:
+    match = re.search(r"(?im)^>?[^\S\n]*(?:Task|タスク)[^\S\n]*[:：](.*)", text)
+    return one_line(match[1]) if match else ""
+
+
+def has_japanese_headings(handoff: Checklist) -> bool:
+    return bool(handoff.sections(HEADINGS["todo"][1:]))
 
 
 @contextmanager
@@ -85,7 +95,7 @@ def add(path: Path, items: Sequence[str], run: str = "", section: str = "todo") 
             handoff.add(items)
         else:
             english, japanese = HEADINGS[section]
-            names = (japanese, english) if handoff.sections(HEADINGS["todo"][1:]) else (english, japanese)
+            names = (japanese, english) if has_japanese_headings(handoff) else (english, japanese)
             handoff.append(names, [f"- {one_line(item)}" for item in items])
     return handoff
 

@@ -1,20 +1,55 @@
 """Reading the user's own words: their language, whether they ask to resume, and which items they pick."""
 
 import re
+import unicodedata
 from typing import Literal
 
 from sadd.patterns import pattern
 
+# The languages that sadd itself speaks.
+Language = Literal["en", "ja"]
+
 _RESUME = pattern(
-    r"引き?継[いぎ]|(?<!手)続き|(?<![a-z0-9_-])(?:resume|handoff|carry\s+on)(?![a-z0-9_-])", re.IGNORECASE
+    r"(?:実装|開発)(?:の続き|を再開)|(?<!手)(?:続き|つづき)(?:[をの]|から)実装"
+    r"|引き?継[いぎ]|引きつ[いぎ]|(?:引き)?(?<!手)(?:続き|つづき)|再開(?!発)|ハンドオフ"
+    r"|(?<![a-z0-9_-])(?:resume|handoff|carry\s+on)(?![a-z0-9_-])",
+    re.IGNORECASE,
 )
 _FILLER = pattern(
     r"\b(?:please|pls|the|my|our|a|from|with|and|last|previous|prior|earlier|work|task|run|session|time|it|now|just"
     r"|where|we|you|i|left|off|let'?s|continue|go|ahead|ok|okay|md)\b"
-    r"|前回|さっき|昨日|作業|タスク|お願い|おねがい|ください|下さい|します|いたします|よろしく|再開|続け|進め|やって|から|して"
+    r"|前回|以前|この前|前|さっき|先ほど|昨日|残り|途中|中断した|ところ|作業|タスク|セッション|お願い|おねがい|ください|下さい"
+    r"|ほしい|します|しましょう|しよう|したい|する|いたします|よろしく|続け|進め|やって|やろう|から|して"
     r"|[のをでてはも]|\W",
     re.IGNORECASE,
 )
+
+_QUOTED = pattern(
+    r"```(?s:(.*?))```|`([^`]*)`|\"([^\"]*)\"|“([^“”]*)”|「([^「」]*)」|『([^『』]*)』"
+    r"|(?<!\w)['‘]([^'‘’\n]*)['’](?![a-z])"
+)
+_PATH = pattern(r"(?<![!-~])[!-~]*[@/\\][!-~]*")
+_KANA, _KANJI = "ぁ-ゖァ-ヺ", "一-鿿々"
+_JAPANESE_SCRIPT = pattern(f"[{_KANA}{_KANJI}]")
+_ENGLISH_WORD = r"(?:the|an?|to|of|in|on|for|from|with|as|into|and|or|is|are|not|it|this|that|when|should|please|says?|named|called)"
+_ENGLISH_VERB = (
+    r"(?:add|change|create|delete|display|fix|handle|implement|locali[sz]e|make|print|remove|rename|replace|return"
+    r"|set|show|support|translate|update|use|write)"
+)
+_ENGLISH = pattern(
+    rf"(?i:^\W*{_ENGLISH_VERB} |(?<![!-~]){_ENGLISH_WORD} [a-z]| (?!a ){_ENGLISH_WORD} )|(?: [a-z]{{2,20}}){{3}}"
+)
+# A particle that ties English words into a Japanese sentence, or a Japanese sentence that opens the line.
+_JAPANESE_GRAMMAR = pattern(
+    rf"(?i:(?<![a-z])(?!(?:{_ENGLISH_WORD}|{_ENGLISH_VERB}) )[a-z]+)[!-9;-@ ]{{0,9}}"
+    r"(?:を|という|って|して|お願い|[がはのにでと](?![ぁ-ゖ]))"
+    rf"|^[^A-Za-z]*[{_KANJI}ァ-ー](?:を|[がはにで][^ ぁ-ゖ]|して)"
+)
+_REQUEST = pattern(
+    r"[^*>|-].*(?:[てで]|ください|下さい|お願い(?:いた)?(?:します)?|たい(?:です)?|ほしい(?:です)?)[。!]*"
+)
+# Words of Chinese whose characters Japanese has too.
+_CHINESE_WORD = pattern(r"添加|新增|功能|一個|[我你]們|登入|代碼|程式碼|接口|按鈕|^請(?![求負])")
 
 
 def resume_intent(task: str) -> Literal["none", "plain", "mixed"]:
@@ -23,11 +58,36 @@ def resume_intent(task: str) -> Literal["none", "plain", "mixed"]:
     return "none" if not found else "mixed" if _FILLER.sub("", rest) else "plain"
 
 
-def is_japanese(task: str, configured: str | None = None) -> bool:
+def language_of(task: str, configured: str | None = None) -> Language:
     if configured:
-        return configured.lower().split("-")[0] in ("ja", "jp", "japanese", "日本語")
-    prose = re.sub(r"`[^`]*`|\"[^\"]*\"", "", task)
-    return bool(re.search("[\u3041-\u30ff]", prose))
+        return "ja" if re.split("[-_]", configured.lower())[0] in ("ja", "jp", "japanese", "日本語") else "en"
+    return "ja" if _is_japanese(unicodedata.normalize("NFKC", task)) else "en"
+
+
+def _is_japanese(text: str) -> bool:
+    """The user's own sentences decide. What they quote counts only where there is nothing else."""
+    prose = _PATH.sub(" ", _QUOTED.sub(" ", text))
+    if not re.search(r"[^\W\d_]", prose):
+        quoted = "\n".join("".join(groups) for groups in _QUOTED.findall(text))
+        return bool(quoted) and _is_japanese(quoted)
+    if not re.search(f"[{_KANA}]", prose) and _is_chinese(prose):
+        return False
+    is_after_english = False
+    for number, line in enumerate(row.strip() for row in prose.strip().split("\n")):
+        if _ENGLISH.search(line) and not _JAPANESE_GRAMMAR.search(line):
+            if number == 0 and line.endswith(":"):
+                return False
+            is_after_english = True
+        # Under English, Japanese is the text to be worked on, unless it asks for something about a pasted error.
+        elif _JAPANESE_SCRIPT.search(line) and (not is_after_english or _REQUEST.fullmatch(line)):
+            return True
+    return False
+
+
+def _is_chinese(text: str) -> bool:
+    """Shift JIS has every kanji in ordinary use, and lacks the simplified characters."""
+    kanji = "".join(re.findall(f"[{_KANJI}]", text))
+    return b"?" in kanji.encode("shift_jis", errors="replace") or bool(_CHINESE_WORD.search(kanji))
 
 
 def picked_numbers(said: str, most: int) -> list[int] | None:

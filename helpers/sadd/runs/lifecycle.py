@@ -18,6 +18,7 @@ from sadd.files import numbered
 from sadd.migrations.revisions import restart_phase
 from sadd.notes import written_plan
 from sadd.replies.shapes import MOST_STEPS
+from sadd.rules.language import language_of
 from sadd.runs import attachments, steering
 from sadd.runs.session import Session, State, UnusedResultsError
 from sadd.snapshots.store import Store
@@ -69,7 +70,11 @@ def start(
         resume(session, budget=next((value for flag, value in given if flag == "budget"), None))
         return session
     attached = attachments.gather(task, root, cwd, conversation.id, has_plan=bool(plan))
-    task = task or title
+    task, resume_words = task or title, ""
+    language = language_of(task, settings.language)
+    if not plan and (unfinished := workflow.takes_over(root, task)):
+        task, resume_words = unfinished.text or task, task
+        language = language if settings.language or language == "ja" else unfinished.language
     begun = Start(
         workflow=name,
         task=task,
@@ -81,6 +86,8 @@ def start(
         revision=workflow.revision,
         attachments=attached.found,
         written_plan=plan,
+        language=language,
+        resume_words=resume_words,
     )
     session = open_run(root, begun, attached.copies | ({WRITTEN_PLAN: plan.encode()} if plan else {}))
     values = {"flags": flags.echo(given), "missing": attached.missing, "conversation": conversation}

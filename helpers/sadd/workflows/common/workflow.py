@@ -12,11 +12,20 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import End, Ending, Moment
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
+from sadd.rules.language import Language
 from sadd.workflows.common import passing
 from sadd.workflows.common.asking import AbortedError
 from sadd.workflows.common.job import Job, Phase
 
 J = TypeVar("J", bound=Job)
+
+
+@dataclass(frozen=True)
+class EarlierTask:
+    """The work that a new run takes over. `text` is empty where nothing names it."""
+
+    text: str
+    language: Language
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,8 @@ class Workflow(Generic[J]):
     afterwards: Callable[[J], Flow[None]] | None = None
     # Given the project's root and a task, the id of an earlier run that the task asks to continue.
     continues: Callable[[Path, str], str | None] = lambda *_: None
+    # Given the same where there is no run to continue, the earlier task that a new run is to finish.
+    takes_over: Callable[[Path, str], EarlierTask | None] = lambda *_: None
     on_resume: Callable[[Run], None] = lambda _: None
     # Takes its notes back to a moment, or with None forward again, and returns the boxes that it changed.
     on_undo: Callable[[Run, Moment | None], list[str]] = lambda *_: []

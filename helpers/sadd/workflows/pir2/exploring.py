@@ -38,7 +38,7 @@ def open_run(job: Pir2Job) -> Phase:
     carried = yield from run.fact("read the handoff", lambda: notes.read_handoff(job.handoff_path), Carried)
     if not carried.exists:
         return [Opened("new", carried)]
-    intent = resume_intent(run.task)
+    intent = resume_intent(run.start.resume_words or run.task)
     if intent == "mixed" and (yield from ask(run, "open", "resume", job=job, carried=carried)).choice == "resume":
         intent = "plain"
     opened = Opened("resume" if intent == "plain" else "passive-notice", carried)

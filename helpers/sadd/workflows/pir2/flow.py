@@ -109,6 +109,7 @@ WORKFLOW = Workflow(
     on_abort=notes.note_abort,
     afterwards=lambda job: offer_and_tell(job.run, job.closed.proposals if job.closed else []),
     continues=notes.run_to_continue,
+    takes_over=notes.task_to_take_over,
     on_resume=notes.note_resume,
     on_undo=notes.take_back_ticks,
 )

@@ -15,9 +15,10 @@ from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.notes import handoff, next_steps
 from sadd.replies.pir2 import Implementation
-from sadd.rules.language import resume_intent
-from sadd.text import code, inline
+from sadd.rules.language import language_of, resume_intent
+from sadd.text import code, inline, line
 from sadd.workflows.common.plans import dated_name
+from sadd.workflows.common.workflow import EarlierTask
 from sadd.workflows.pir2.outcomes import Agreed, Carried
 from sadd.workflows.pir2.state import Pir2Job
 
@@ -114,6 +115,20 @@ def run_to_continue(root: Path, task: str) -> str | None:
         ledger = run_index.ledger_of(root, run)
         return None if ledger.end or ledger.undone else run
     return None
+
+
+def task_to_take_over(root: Path, task: str) -> EarlierTask | None:
+    """A run that only resumes keeps the name and the language of the work in the handoff."""
+    path = project.handoff_path(root)
+    if resume_intent(task) != "plain" or not (carried := read_handoff(path)).text:
+        return None
+    name = handoff.task_in(carried.text)
+    with suppress(SaddError):  # The handoff may outlive its run, or be written by hand.
+        start = run_index.ledger_of(root, run_index.find(root, handoff.last_run(path))).start
+        # The journal has the whole task, of which the handoff has one line. If the user has edited that, it stands.
+        if start.language and name == line(start.task, handoff.LONGEST_TASK):
+            return EarlierTask(start.task, start.language)
+    return EarlierTask(name, "ja" if handoff.has_japanese_headings(handoff.read(path)) else language_of(name))
 
 
 def read_handoff(path: Path) -> Carried:
@@ -216,7 +231,12 @@ def take_back_ticks(run: Run, since: Moment | None) -> list[str]:
         ticked = run.journal.with_entries("ticked", list[str])
         boxes = [box for entry, some in ticked if entry.number > begun for box in some]
     path, finished = project.handoff_path(run.root), run.folder / "handoff.md"
-    if boxes and not path.exists() and finished.exists() and resume_intent(run.task) != "none":
+    if (
+        boxes
+        and not path.exists()
+        and finished.exists()
+        and resume_intent(run.start.resume_words or run.task) != "none"
+    ):
         finished.rename(path)
     if boxes and path.exists():
         with suppress(SaddError):  # The user has reshaped the file, so it is theirs to keep up.
