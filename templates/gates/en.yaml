@@ -1,10 +1,17 @@
 # Every question that a run can ask. `context` is Markdown, drawn before the plain-text `question`.
 # The fields are described by `Wording` in helpers/sadd/engine/gates.py.
 
+# Follows any other gate whose answer may mean an option. That gate's options come first, and it sets the behaviour.
+meaning:
+  context: "**The question was:** {{ gate.first_question | inline }}"
+  question: You typed “{{ gate.ask.unclear | line(200) }}”. Which did you mean?
+  options: {as typed: As my own words}
+
 words:
   question: "{{ label | line }}: type what you want."
   options: {back: Go back, stop: Stop}
   is_open: true
+  decline: back
   text: words
   numbered: false
 
@@ -15,6 +22,7 @@ budget:
   agree: raise
   decline: stop
   text: raise
+  is_numeric: true
   numbered: false
 
 grant:
@@ -184,6 +192,7 @@ confirm:
   agree: go
   decline: stop
   text: change
+  needs_words: [change]
 
 scope:
   context: |
@@ -232,6 +241,7 @@ escalation:
   options:
     {recheck: Run the checks again, guidance: Provide guidance, modify: Modify requirements, skip: Skip step, abort: Abort}
   text: guidance
+  needs_words: [guidance, modify]
 
 remedy:
   context: |
@@ -252,6 +262,7 @@ remedy:
   options: {go: Go, change: Change the remedy, abort: Abort}
   agree: go
   text: change
+  needs_words: [change]
 
 conflict:
   context: |
@@ -259,6 +270,7 @@ conflict:
   question: How should it be settled? Anything you type is guidance.
   options: {guidance: Provide guidance, replan: Plan the remaining steps again, abort: Abort}
   text: guidance
+  needs_words: [guidance]
 
 integration:
   context: |
@@ -327,6 +339,7 @@ reading:
   question: Which did you mean?
   options: {narrow: The narrow reading, wider: Add the named extensions, other: Something else}
   text: other
+  needs_words: [other]
 
 direction:
   context: |
@@ -380,6 +393,7 @@ unresolved:
   question: What now? Anything you type goes to the implementer.
   options: {accept: Accept the reduced scope, replan: Plan again, redo: Reimplement with instructions, stop: Stop}
   text: redo
+  needs_words: [redo]
 
 refactor:
   context: |
@@ -393,6 +407,8 @@ refactor:
   agree: all
   decline: none
   text: custom
+  picks: true
+  needs_words: [custom]
   numbered: false
 
 extension:
@@ -424,6 +440,7 @@ proposals:
   question: Apply these? You can type numbers, such as 1,3.
   options: {"yes": "Yes, all", "no": "No, none", later: Leave them for /retro}
   text: numbers
+  is_numeric: true
   numbered: false
 
 meta:
@@ -438,6 +455,7 @@ meta:
   question: Apply these? The files are backed up first. You can type numbers, such as 1,3.
   options: {"yes": "Yes, all", "no": "No, none", rollback: Roll back the last change}
   text: numbers
+  is_numeric: true
   numbered: false
 
 dream:

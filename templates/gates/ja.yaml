@@ -1,5 +1,10 @@
 # The words of en.yaml in Japanese. What each answer does is declared there.
 
+meaning:
+  context: "**元の質問:** {{ gate.first_question | inline }}"
+  question: 「{{ gate.ask.unclear | line(200) }}」と入力されました。どの意味ですか？
+  options: {as typed: 入力した内容をそのまま伝える}
+
 words:
   question: "{{ label | line }}: 内容を入力してください。"
   options: {back: 戻る, stop: 停止する}
@@ -193,7 +198,7 @@ escalation:
     依存しているステップ: {{ dependants | join(", ") }}
     {% endif %}
   question: ステップ {{ step.number }} が合格しません。どうしますか？ 入力した内容は助言として渡します。
-  options: {recheck: チェックを再実行する, guidance: 助言を与える, modify: 要件を変更する, skip: ステップを飛ばす, abort: 中止する}
+  options: {recheck: チェックを再実行する, guidance: 助言を与える, modify: 要件を変更する, skip: ステップをスキップする, abort: 中止する}
 
 remedy:
   context: |

@@ -93,6 +93,16 @@ def test_without_the_grant_the_same_run_asks_each_time(stage, terminal):
     assert made["granted"] == {"commands": [], "files": []} and made["decisions"][0]["choice"] == "Ask me each time"
 
 
+def test_an_unclear_answer_to_the_question_is_asked_about(stage, terminal):
+    screen, server = manual(stage, terminal, building([]))
+    screen.wait_for(QUESTION)
+    screen.press("Down", "Down")
+    screen.type("いいですよ")
+    screen.wait_for("Which did you mean")
+    assert server.of("implementer") == [] and sadd_json("report")["decisions"] == []
+    assert len(answer_dialogs(screen)) == 1 and sadd_json("report")["granted"]["commands"] == [shop.TEST]
+
+
 def test_esc_at_the_question_grants_nothing(stage, terminal):
     screen, _ = manual(stage, terminal, building([]))
     assert len(answer_dialogs(screen, at_question=("Escape",))) == 4 and sadd_json("report")["decisions"] == []

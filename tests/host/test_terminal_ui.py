@@ -103,6 +103,9 @@ def test_stop_resume_and_undo(stage, terminal, repo):
     screen.wait_for("Summary: passed")
     screen.type("/sadd:undo")
     screen.wait_for("Change these files")
+    screen.press("Down", "Down")
+    screen.type("sure, why not")
+    screen.wait_for("Which did you mean")
     screen.press("Enter")
     screen.wait_for("reverses this")
     assert shop.shell(repo, "git status --short") == "" and server.of("main") == []

@@ -99,7 +99,7 @@ def test_the_choice_gate(repo, answer, changed):
     ],
 )
 def test_free_text_has_its_meaning_confirmed(repo, answers, meaning):
-    run = pir2({"planner": [CHOOSES], "checker": reading()}).answer("Could it be a file?")
+    run = pir2({"planner": [CHOOSES], "checker": reading()}).answer("Could we use a file?")
     assert run.gate == "reading"
     assert meaning in run.answer(*answers).cast.prompts("planner")[1]
 
@@ -111,7 +111,7 @@ def test_free_text_with_one_reading_needs_no_confirmation(repo):
 @pytest.mark.parametrize("option", ["Narrow the reach", "Replace the target", "Leave more untouched"])
 def test_a_second_unclear_change_of_direction_quotes_the_plan(repo, option):
     unclear = reading(unclear=["reach", "target"], plan_lines=["1. Add the table"])
-    run = pir2({"planner": [CHOOSES, CHOOSES], "checker": unclear}).answer("B", "Do less.")
+    run = pir2({"planner": [CHOOSES, CHOOSES], "checker": unclear}).answer("B", "Use fewer tables.")
     assert run.gate == "direction" and "1. Add the table" in run.question["question"]
     assert f"{option} Just the cart." in run.answer(option, "Just the cart.").cast.prompts("planner")[2]
 

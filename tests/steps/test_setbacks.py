@@ -141,7 +141,7 @@ def test_a_conflict_is_replanned_with_the_user_s_consent(repo):
     run = play({"step-planner": [replies.plan(3), remedy, remedy], "implementer:2": [halted, "CONFLICT: Again."]})
     assert run.gate == "remedy" and "A missed dependency." in run.question["question"]
     assert run.answer("Keep the names.", "Go").gate == "conflict"
-    run.answer("Ignore step 3.")
+    run.answer("Keep the table in one module.")
     assert run.status == "passed" and "| 2 | Merged |" in run.summary and "| 3 |" not in run.summary
     assert len(run.cast.prompts("judge", "1")) == 1 and "half.py" in run.cast.prompts("judge", "2")[0]
 

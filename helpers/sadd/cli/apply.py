@@ -40,7 +40,7 @@ def apply(console: Console, yes: bool, run_id: str | None, as_json: bool) -> Non
             templates.render("terminal/apply.md", run=run, merge=merge, checks=checks, is_asked=yes or can_ask)
         )
     if merge.changes and not merge.conflicts and not yes and can_ask:
-        yes = (console.choose("Merge these files?", ["Go ahead", "Cancel"]) or "").lower() in ("go ahead", "y", "yes")
+        yes = bool(console.confirm("Merge these files?", ["Go ahead", "Cancel"]))
     if merge.conflicts or not merge.changes or not yes:
         if as_json:
             print_json({**listed, "status": None})

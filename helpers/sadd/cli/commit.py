@@ -114,7 +114,7 @@ def _commit(
 
 def _confirm(console: Console, plan: Plan) -> bool:
     question, *options = templates.render("commits/question.txt", plan=plan).splitlines()
-    return (console.choose(question, options) or "").lower() in (options[0].lower(), "y", "yes")
+    return bool(console.confirm(question, options))
 
 
 def _as_data(plan: Plan, attempt: Attempt | None) -> dict[str, object]:

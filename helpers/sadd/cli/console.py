@@ -10,7 +10,7 @@ import msgspec
 
 from sadd import files
 from sadd.errors import SaddError
-from sadd.text import printable, size
+from sadd.text import line, printable, size
 
 if TYPE_CHECKING:
     from sadd.drivers.pipe import Pipe
@@ -54,6 +54,16 @@ class Console:
         menu = "".join(f"  {chr(ord('A') + position)}) {option}\n" for position, option in enumerate(options))
         said: str = click.prompt(f"\n{question}\n{menu}Answer", err=True).strip()
         return dict(zip("ABCDEFGHI", options, strict=False)).get(said.upper(), said)
+
+    def confirm(self, question: str, options: Sequence[str]) -> str | None:
+        """The option that the user means, or None for the last, which cancels. Any other words are asked about."""
+        from sadd.rules.answers import confirmed
+
+        said = self.choose(question, options)
+        while said and not confirmed(said, options):
+            said = self.choose(f"You typed “{line(said, 200)}”. Which did you mean? {question}", options)
+        meant = confirmed(said, options) if said else options[-1]
+        return None if meant == options[-1] else meant
 
 
 pass_console = click.make_pass_decorator(Console, ensure=True)

@@ -27,9 +27,8 @@ def doctor(console: Console, api: bool, as_json: bool) -> None:
         print_json({"ok": healthy, "checks": findings})
     else:
         console.show(templates.render("terminal/doctor.md", findings=findings))
-    offer = "Add it"
     may_offer = not as_json and console.can_ask and not installation.has_command()
-    if may_offer and console.choose("Put a `sadd` command in ~/.local/bin?", [offer, "Not now"]) == offer:
+    if may_offer and console.confirm("Put a `sadd` command in ~/.local/bin?", ["Add it", "Not now"]):
         console.show(installation.add_command())
     sys.exit(0 if healthy else 1)
 

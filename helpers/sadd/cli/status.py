@@ -115,8 +115,8 @@ def _confirm(console: Console, plan: Undo) -> tuple[bool, bool]:
     """Whether to go ahead, and whether with the uncertain changes."""
     careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
     options = [careful, whole, "Cancel"] if plan.unclaimed else [careful, "Cancel"]
-    said = (console.choose("Change these files?", options) or "").lower()
-    return said in (careful.lower(), whole.lower(), "y", "yes"), said == whole.lower()
+    said = console.confirm("Change these files?", options)
+    return bool(said), said == whole
 
 
 @click.command()

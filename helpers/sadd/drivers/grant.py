@@ -5,13 +5,13 @@ The question is the driver's and no workflow's, since only a conversation has di
 
 import os
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sadd import plugin, project, templates
 from sadd.drivers.pipe import Message, Pipe
 from sadd.engine.gates import Gate
-from sadd.engine.records import Grant
+from sadd.engine.records import UNCLEAR, Grant
 from sadd.engine.requests import Action, Ask, Check, Launch, has_tool
 from sadd.errors import SaddError
 from sadd.rules import grant as rules
@@ -103,6 +103,9 @@ class Grants:
         if answer.text and answer.choice == "allow":
             # "Yes, but not that file" is no yes to the whole list.
             self.pipe.send("show", text=templates.render("notices/grant-in-part.md"))
+            return
+        if answer.choice == UNCLEAR:
+            self.question = replace(question, unclear=answer.text)
             return
         with self.session.journal.transaction():
             self.session.journal.append("answer", "", answer)

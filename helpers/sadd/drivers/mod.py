@@ -19,7 +19,7 @@ from sadd.drivers.grant import Grants
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.drivers.steering import Steering, about_live_run, recap
 from sadd.engine import briefs
-from sadd.engine.gates import STOP, Gate
+from sadd.engine.gates import Gate
 from sadd.engine.records import Reply, Usage
 from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
@@ -195,10 +195,8 @@ class ModDriver:
             gate = Gate(run, action)
             if gate.context:
                 self.pipe.send("show", text=gate.context)
-            # Esc pauses the run too, so Stop is the first to give way. Any other option can be typed.
-            labels = [label for key, label in gate.options.items() if key != STOP or len(gate.options) <= MOST_OPTIONS]
             self._notify(state, gate.question)
-            self.pipe.send("ask", id=name, question=gate.question, options=labels[:MOST_OPTIONS])
+            self.pipe.send("ask", id=name, question=gate.question, options=gate.shortlist(MOST_OPTIONS))
         self.issued[name] = self.ordered[name] = action
         self.board.begin(action)
 
@@ -234,8 +232,8 @@ class ModDriver:
                 self.authors[action.ticket] = (message["agentId"], outcomes.total_usage(message))
         elif isinstance(action, Check):
             result = outcomes.check(message, self._log(action))
-        elif action and "answer" in message:
-            result = message["answer"]
+        elif isinstance(action, Ask) and "answer" in message:
+            result = Gate(self.session.read(), action).as_in_shortlist(message["answer"], MOST_OPTIONS)
         else:
             self.dismissed.add(message["id"])
             return self.session.advance()

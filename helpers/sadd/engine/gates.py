@@ -1,23 +1,28 @@
 """A question for the user, in their language, and reading what they answer."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
+from typing import get_args
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sadd import plugin, templates
-from sadd.engine.records import Answer
+from sadd.engine.records import UNCLEAR, Answer
 from sadd.engine.requests import Ask
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.rules import answers
+from sadd.rules.answers import look_up, plain
+from sadd.rules.language import Language, picked_numbers
 from sadd.text import line, printable
 
 # Any gate's option with this key stops the run and leaves the question open for a resume.
 STOP = "stop"
-_PLAIN_WORDS = {"yes": ("yes", "y", "ok", "はい"), "no": ("no", "n", "いいえ")}
+# When the user is asked what they meant, the option by which their words stand as typed.
+AS_TYPED = "as typed"
 
 
 class Wording(Struct, forbid_unknown_fields=True):
@@ -35,6 +40,12 @@ class Wording(Struct, forbid_unknown_fields=True):
     is_open: bool = False
     # Whether "2" or "B" picks the second option.
     numbered: bool = True
+    # Whether free text can only be an amount or a list of numbers.
+    is_numeric: bool = False
+    # Whether free text may be a list of numbers, as well as words.
+    picks: bool = False
+    # The choices that are of no use until the user has typed something.
+    needs_words: list[str] = []
 
 
 @cache
@@ -44,20 +55,28 @@ def catalogue(language: str) -> dict[str, Wording]:
 
 @dataclass
 class Gate:
+    """While `ask.unclear` holds an earlier answer, this is the small question of what that meant."""
+
     run: Run
     ask: Ask
 
     @property
+    def name(self) -> str:
+        return "meaning" if self.ask.unclear else self.ask.gate
+
+    @property
     def wording(self) -> Wording:
         """Behaviour is declared in the English catalogue, and a translation gives only the words."""
-        return catalogue("en")[self.ask.gate]
+        wording = catalogue("en")[self.ask.gate]
+        # "Which did you mean?" has no yes, no or default.
+        return replace(wording, agree="", decline="", resume="") if self.ask.unclear else wording
 
     @property
     def _local(self) -> Wording:
-        return catalogue(self.run.language)[self.ask.gate]
+        return catalogue(self.run.language)[self.name]
 
     def _filled(self, source: str) -> str:
-        text = templates.environment().from_string(source).render(run=self.run, **self.ask.values)
+        text = templates.environment().from_string(source).render(run=self.run, gate=self, **self.ask.values)
         return printable(text).strip()
 
     @property
@@ -65,57 +84,118 @@ class Gate:
         return self._filled(self._local.question)
 
     @property
+    def first_question(self) -> str:
+        return self._filled(catalogue(self.run.language)[self.ask.gate].question)
+
+    @property
     def context(self) -> str:
         return self._filled(self._local.context)
 
+    def _labels(self, language: Language) -> dict[str, str]:
+        """Every choice that can be made, including any that is not listed."""
+        listed = catalogue(language)[self.ask.gate].options
+        own = {key: self._filled(label) if "{" in label else label for key, label in listed.items()}
+        as_typed = catalogue(language)["meaning"].options if self.ask.unclear and self._takes_words else {}
+        return {
+            key: label for key, label in {**self.ask.options, **own, **as_typed}.items() if key not in self.ask.without
+        }
+
+    @property
+    def _takes_words(self) -> bool:
+        return bool(self.wording.text) and not self.wording.is_numeric
+
     @property
     def options(self) -> dict[str, str]:
-        own = {key: self._filled(label) if "{" in label else label for key, label in self._local.options.items()}
-        return {key: label for key, label in {**self.ask.options, **own}.items() if key not in self.ask.without}
+        labels, wording = self._labels(self.run.language), self.wording
+        if AS_TYPED in labels and wording.text in wording.needs_words:
+            del labels[wording.text]
+        return labels
+
+    def shortlist(self, most: int) -> list[str]:
+        """The labels for a dialog with little room. Esc does what Stop does, and any other option can be typed."""
+        options = self.options
+        for key in (STOP, *self.wording.needs_words, *reversed(options)):
+            if len(options) > most and key != AS_TYPED:
+                options.pop(key, None)
+        return list(options.values())
+
+    def as_in_shortlist(self, said: str, most: int) -> str:
+        """A number or letter typed in a dialog counts the options that the dialog showed."""
+        is_position = self.wording.numbered and not look_up(said, self._names())
+        return (is_position and look_up(said, answers.by_position(self.shortlist(most)))) or said
 
     def choose(self, key: str, text: str = "") -> Answer:
-        return Answer(key, text, self.ask.gate, self.question, self.options.get(key, ""))
+        if key == AS_TYPED:
+            return self._answer(self.wording.text, "\n".join(filter(None, (self.ask.unclear, text))))
+        return self._answer(key, text, self._labels(self.run.language).get(key, ""))
+
+    def _answer(self, choice: str, text: str, label: str = "") -> Answer:
+        question = f"{self.first_question} {self.question}" if self.ask.unclear else self.question
+        return Answer(choice, text, self.ask.gate, question, label)
 
     def _names(self) -> dict[str, str]:
-        """Each option's key and its label in either language, with or without a closing "(recommended)"."""
-        names: dict[str, str] = {}
-        for position, (key, label) in enumerate(self.options.items(), 1):
-            labels = (label, self.wording.options.get(key, label), f"{position}. {label}")
-            bare = (re.sub(r"\s*[(（][^()（）]*[)）]$", "", label) for label in labels)
-            names |= dict.fromkeys(map(_plain, (key, *labels, *bare)), key)
-        return names
+        """Each option's key, and its label in every language."""
+        labels = [pair for language in get_args(Language) for pair in self._labels(language).items()]
+        labels += [(key, f"{position}. {label}") for position, (key, label) in enumerate(self.options.items(), 1)]
+        return {name: key for key, label in labels for name in (plain(key), *answers.spellings(label))}
 
     def _shorthands(self) -> dict[str, str]:
         options, wording = self.options, self.wording
-        names: dict[str, str] = {}
-        for position, key in enumerate(options if wording.numbered else ()):
-            names |= {str(position + 1): key, chr(ord("a") + position): key}
-        for word, key in (("yes", wording.agree), ("no", wording.decline)):
-            names |= dict.fromkeys(_PLAIN_WORDS[word] if key in options else (), key)
+        names = answers.by_position(options) if wording.numbered else {}
+        for words, key in ((answers.YES, wording.agree), (answers.NO, wording.decline)):
+            names |= dict.fromkeys(words if key in options else (), key)
         return names
 
     def read(self, said: str) -> Answer:
-        """An option's label, key, number or letter, perhaps with `: a reason`; or else free text."""
-        options, text = self.options, said.strip()
+        """An option where that is certain, free text where it is plainly that, and otherwise `UNCLEAR`."""
+        text, offered = said.strip(), "; ".join(self.options.values())
         if not text:
-            raise SaddError(f"An empty answer decides nothing. Answer with one of: {'; '.join(options.values())}.")
+            raise SaddError(f"An empty answer decides nothing. Answer with one of: {offered}.")
         wording, named, short = self.wording, self._names(), self._shorthands()
-        if key := (short | named).get(_plain(text)):
+        if key := look_up(text, short | named):
             return self.choose(key)
-        withdrawn = (it[key] for key in self.ask.without for it in (wording.options, self._local.options))
-        terse = () if wording.is_open else (*_PLAIN_WORDS["yes"], *_PLAIN_WORDS["no"], STOP, "cancel")
-        if _plain(text) in map(_plain, (*self.ask.without, *withdrawn, *terse)):
-            raise SaddError(f"'{text}' is not on offer here. Answer: {'; '.join(options.values())}.")
+        if look_up(text, self._withdrawn()):
+            raise SaddError(f"'{text}' is not on offer here. Answer: {offered}.")
         # Where free text is welcome, "4 - not 3 - is right" and "no, the other one" are free text.
         heads = named if wording.text else short | named
-        prefixed = re.match(r"(yes|no|はい|いいえ)[,、.](.*)", text, re.IGNORECASE | re.DOTALL)
+        prefixed = re.match(r"(yes|no|はい|いいえ)[,、.。](.*)", text, re.IGNORECASE | re.DOTALL)
         prefixed = prefixed or re.match(r"(.{1,200}?)(?:[:：\n]| [—–-] )(.*)", text, re.DOTALL)
-        if prefixed and (key := heads.get(_plain(prefixed[1]))):
-            return self.choose(key, prefixed[2].strip())
-        if not self.wording.text:
-            raise SaddError(f"'{line(text, 80)}' is not an option. Answer: {'; '.join(options.values())}.")
-        return Answer(self.wording.text, text, self.ask.gate, self.question)
+        if prefixed and (key := look_up(prefixed[1], heads)):
+            reason, is_marked = prefixed[2].strip(), text[prefixed.end(1)] in ":："
+            is_certain = not self._is_taken_back(key, reason, is_marked=is_marked)
+            return self.choose(key, reason) if is_certain else self._answer(UNCLEAR, text)
+        if wording.is_numeric and re.search(r"\d", text):
+            return self._answer(wording.text, text)
+        may_be_option = answers.may_name(text, named)
+        if self._takes_words:
+            return self._answer(wording.text if not may_be_option and self._is_own_words(text) else UNCLEAR, text)
+        # The budget is asked about from outside any workflow, so no second question can follow.
+        if self.ask.gate != "budget" and (may_be_option or self._is_no_note(text)):
+            return self._answer(UNCLEAR, text)
+        raise SaddError(f"'{line(text, 80)}' is not an option. Answer: {offered}.")
 
+    def _withdrawn(self) -> dict[str, str]:
+        listed = [catalogue(language)[self.ask.gate].options for language in get_args(Language)]
+        labels = [(key, options[key]) for key in self.ask.without for options in listed]
+        return {name: key for key, label in labels for name in (key, *answers.spellings(label))}
 
-def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().strip(" ().。\"'")
+    def _is_taken_back(self, key: str, reason: str, *, is_marked: bool) -> bool:
+        """After a colon, the user has said that the rest is their reason, and it may well have a "not" in it."""
+        wording = self.wording
+        if key == wording.text and self._takes_words:
+            return answers.steers(reason)
+        if is_marked or key not in (wording.agree, wording.decline):
+            return answers.opens_with_contrast(reason) or look_up(reason, self._names()) not in ("", key)
+        others = [it for name in get_args(Language) for other, it in self._labels(name).items() if other != key]
+        return answers.takes_back(reason, agrees=key == wording.agree, other_labels=others)
+
+    def _is_no_note(self, text: str) -> bool:
+        """Where a bare resume has a default, any text that is refused here becomes a note, and the run goes on."""
+        return not self._is_own_words(text) if self.wording.resume else answers.steers(text)
+
+    def _is_own_words(self, text: str) -> bool:
+        wording = self.wording
+        if wording.is_open:
+            return answers.is_plainly_an_answer(text)
+        is_pick = wording.picks and picked_numbers(text, most=0) is not None
+        return is_pick or answers.is_plainly_guidance(text, list(self.ask.options.values()))

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sadd.engine.journal import Entry, Journal
 from sadd.engine.records import (
+    UNCLEAR,
     Answer,
     Checked,
     Control,
@@ -189,7 +190,8 @@ class Ledger:
 
     @property
     def decisions(self) -> list[tuple[float, Answer]]:
-        return [(entry.at, answer) for entry, answer in self._journal.with_entries("answer", Answer)]
+        answers = self._journal.with_entries("answer", Answer)
+        return [(entry.at, answer) for entry, answer in answers if answer.choice != UNCLEAR]
 
     @property
     def waives_review(self) -> bool:

@@ -17,6 +17,8 @@ Ending = Literal["passed", "failed", "stopped", "planned"]
 Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing", "no model", "refused"]
 # The author of a change, where it is not the ticket of a role or a check.
 USER = "user"
+# The choice of an answer that may mean an option. It decides nothing, and the user is asked what they meant.
+UNCLEAR = "unclear"
 
 
 class Attachment(Struct, frozen=True):

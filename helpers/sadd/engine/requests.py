@@ -95,6 +95,8 @@ class Ask(Ticketed):
     values: Mapping[str, object] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
     without: Sequence[str] = ()
+    # What the user has typed at this gate, if the question is now what they meant by it.
+    unclear: str = ""
     kind: ClassVar = "answer"
     result: ClassVar = Answer
 

@@ -5,6 +5,7 @@ import unicodedata
 from typing import Literal
 
 from sadd.patterns import pattern
+from sadd.rules.answers import without_courtesy
 
 # The languages that sadd itself speaks.
 Language = Literal["en", "ja"]
@@ -31,7 +32,10 @@ _QUOTED = pattern(
 _PATH = pattern(r"(?<![!-~])[!-~]*[@/\\][!-~]*")
 _KANA, _KANJI = "ぁ-ゖァ-ヺ", "一-鿿々"
 _JAPANESE_SCRIPT = pattern(f"[{_KANA}{_KANJI}]")
-_ENGLISH_WORD = r"(?:the|an?|to|of|in|on|for|from|with|as|into|and|or|is|are|not|it|this|that|when|should|please|says?|named|called)"
+_ENGLISH_WORD = (
+    r"(?:the|an?|to|of|in|on|for|from|with|as|into|and|or|is|are|not|it|this|that|when|should|please|says?"
+    r"|named|called)"
+)
 _ENGLISH_VERB = (
     r"(?:add|change|create|delete|display|fix|handle|implement|locali[sz]e|make|print|remove|rename|replace|return"
     r"|set|show|support|translate|update|use|write)"
@@ -92,7 +96,7 @@ def _is_chinese(text: str) -> bool:
 
 def picked_numbers(said: str, most: int) -> list[int] | None:
     """`1, 3` gives both. None if `said` is more than a list of numbers, and empty if any is not from 1 to `most`."""
-    if not re.fullmatch(r"[\d\s,、]+", said):
+    if not re.fullmatch(r"(?:[\s,、#と番]|and)*\d(?:[\d\s,、#と番]|and)*", without_courtesy(said)):
         return None
     numbers = sorted({int(number) for number in re.findall(r"\d{1,9}", said)})
     return numbers if all(1 <= number <= most for number in numbers) else []

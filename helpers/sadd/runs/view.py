@@ -63,7 +63,7 @@ def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompt
     gate = Gate(run, action)
     question = {
         "ticket": action.ticket,
-        "gate": action.gate,
+        "gate": gate.name,
         "question": "\n\n".join(filter(None, (gate.context, gate.question))),
         "options": list(gate.options.values()),
         "free_text": bool(gate.wording.text),

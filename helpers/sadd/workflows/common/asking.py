@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.ledger import offer_name
-from sadd.engine.records import Answer, Offer, Reply
+from sadd.engine.records import UNCLEAR, Answer, Offer, Reply
 from sadd.engine.requests import Ask, Converse, Flow, Launch
 from sadd.engine.run import Report, Run
 from sadd.replies.shapes import Shape
@@ -33,7 +33,7 @@ def ask(
     expects: Sequence[str] = (),
     **values: object,
 ) -> Flow[Answer]:
-    answer: Answer = yield Ask(
+    request = Ask(
         name=run.name(f"ask {scope}/{gate}"),
         ticket=run.ticket(f"{scope}/{gate}"),
         gate=gate,
@@ -42,8 +42,26 @@ def ask(
         without=without,
         expects=expects,
     )
+    answer = yield from _until_clear(run, scope, request)
     if answer.choice == "abort":
         raise AbortedError
+    return answer
+
+
+def _until_clear(run: Run, scope: str, request: Ask) -> Flow[Answer]:
+    """Nothing is spent on words that may mean an option, until the user has said whether they do."""
+    answer: Answer = yield request
+    while answer.choice == UNCLEAR:
+        answer = yield Ask(
+            name=run.name(f"ask {scope}/meaning of {request.gate}"),
+            ticket=run.ticket(f"{scope}/meaning"),
+            gate=request.gate,
+            values=request.values,
+            options=request.options,
+            without=request.without,
+            expects=request.expects,
+            unclear=answer.text,
+        )
     return answer
 
 
@@ -56,8 +74,8 @@ def converse(
     run: Run, scope: str, gate: str, brief: str, /, expects: Sequence[str] = (), **values: object
 ) -> Flow[Answer]:
     name, ticket = run.name(f"ask {scope}/{gate}"), run.ticket(f"{scope}/{gate}")
-    answer: Answer = yield Converse(name=name, ticket=ticket, gate=gate, brief=brief, values=values, expects=expects)
-    return answer
+    request = Converse(name=name, ticket=ticket, gate=gate, brief=brief, values=values, expects=expects)
+    return (yield from _until_clear(run, scope, request))
 
 
 def model_for(run: Run, role: Role[Any], wanted: Model | None = None) -> Model:
