@@ -18,7 +18,7 @@ from stage.cast import Act, Cast, usual
 
 ARCHIVES = {path.name.removesuffix(".tar.xz"): path for path in sorted(FIXTURES.glob("format-1/cuts/*.tar.xz"))}
 ANSWERS = {"brainstorm": "Go on without a design", "main": "done", "question": "Per cent.", "refactor": "None"}
-ANSWERS |= {"escalation": "Try again.", "risk": "yes", "feedback": "yes", "proposals": "no"}
+ANSWERS |= {"escalation": "Round half up.", "risk": "yes", "feedback": "yes", "proposals": "no"}
 
 
 @cache

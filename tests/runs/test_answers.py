@@ -59,6 +59,9 @@ def read(repo):
         ("not-run", "Aでお願いします", "retry", ""),
         ("refactor", "1と3でお願いします", "custom", "1と3でお願いします"),
         ("words", "no", "back", ""),
+        ("words", "やっぱりなしで", UNCLEAR, "やっぱりなしで"),
+        ("question", "never mind", UNCLEAR, "never mind"),
+        ("question", "stpo", UNCLEAR, "stpo"),
     ],
 )
 def test_what_an_answer_means(read, gate, said, choice, text):
@@ -89,11 +92,11 @@ HESITANT = [
 def test_no_gate_acts_on_words_that_may_mean_an_option(repo, monkeypatch, typed):
     run = play(typed=typed, until="plan").state.run
     monkeypatch.setattr(Gate, "_filled", lambda _, source: source)
-    for name in catalogue("en").keys() - {"meaning"}:
+    for name in (name for name, it in catalogue("en").items() if not it.is_open and name != "meaning"):
         for said in HESITANT:
             with suppress(SaddError):
                 choice = Gate(run, Ask(name="a", ticket="a", gate=name)).read(said).choice
-                assert choice == UNCLEAR or (said == "abrot" and catalogue("en")[name].is_open), (name, said)
+                assert choice == UNCLEAR, (name, said)
 
 
 def stuck(typed="Add it"):

@@ -46,7 +46,7 @@ def test_undo_refuses_a_file_that_the_user_edited_at_a_gate(repo):
     work = [Act(replies.handoff(["cart.py"]), shell=[f"echo {number} >> cart.py"]) for number in range(5)]
     run = play({**ONE, "implementer": work, "judge": [replies.failing()] * 4})
     shop.shell(repo, "echo MINE >> cart.py")
-    run.answer("Try again.")
+    run.answer("Round half up.")
     assert "cart.py" in sadd_json("undo", "--yes")["refused"] and "MINE" in (repo / "cart.py").read_text()
 
 

@@ -45,7 +45,7 @@ def at_random(seed, workflow):
     while run.status == "waiting":
         assert len(run.asked) < 100
         options = [option for option in run.question["options"] if option != "Stop"]
-        run.answer(chance.choice(options + ["Try once more."] * run.question["free_text"]))
+        run.answer(chance.choice(options + ["Round half up."] * run.question["free_text"]))
     assert not run.state.active
     return run
 

@@ -157,8 +157,8 @@ def test_model_pins_every_role_and_strict_raises_the_bar(repo):
 def test_confirm_lets_the_user_change_the_plan_before_any_edit(repo):
     run = play({"step-planner": [replies.plan(3), replies.plan(1)]}, "--confirm Add it")
     assert run.roles == ["step-planner"]
-    run.answer("Change the plan", "Go back", "Make it one step.")
-    assert "Make it one step." in run.cast.prompts("step-planner")[1]
+    run.answer("Change the plan", "Go back", "Merge steps 1 and 2 into one module.")
+    assert "Merge steps 1 and 2 into one module." in run.cast.prompts("step-planner")[1]
     assert run.answer("Stop").status == "stopped"
     assert run.resume("go").go().status == "passed" and run.roles.count("judge") == 1
 

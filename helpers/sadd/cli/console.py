@@ -10,6 +10,7 @@ import msgspec
 
 from sadd import files
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.text import line, printable, size
 
 if TYPE_CHECKING:
@@ -61,7 +62,8 @@ class Console:
 
         said = self.choose(question, options)
         while said and not confirmed(said, options):
-            said = self.choose(f"You typed “{line(said, 200)}”. Which did you mean? {question}", options)
+            asking = _("You typed “{said}”. Which did you mean?").format(said=line(said, 200))
+            said = self.choose(f"{asking} {question}", options)
         meant = confirmed(said, options) if said else options[-1]
         return None if meant == options[-1] else meant
 
