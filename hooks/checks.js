@@ -78,7 +78,10 @@ export function registerChecks(on) {
     if (!check || check.line) return next(e)
     await runAllowed($, check, e)
     return { result: { stdout: '', stderr: '', interrupted: false } }
-  }).catch(($, e, next) => (next.called ? next(e) : { deny: "sadd's check failed to start." }))
+  }).catch(($, e, next) => {
+    const check = checks.get(e.tool_use_id ?? '')
+    return next.called || !check ? next(e) : { deny: check.engine.words.checkFailed }
+  })
   // The line around the command may meet a dialog of its own. Neither that nor the engine's wait uses up the timeout.
   on('tool.run', { tool: 'Bash' }, async ($, e, next) => {
     const check = checks.get(e.tool_use_id)

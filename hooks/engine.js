@@ -4,9 +4,10 @@
 /** @typedef {Record<string, any>} Order */
 /**
  * What it has shown, its exit code, how to end each of its orders that is under way, and who waits for its `noted`.
+ * `words` are the few sentences that the mod says by itself, in the run's language.
  * @typedef {{ tell: (message: object) => void, outbox: object[], wake?: (value?: unknown) => void,
  *   underWay: Map<string, () => Promise<unknown>>, awaited: Map<string, () => void>,
- *   text: string, note?: string, code?: number }} Engine
+ *   words: Record<string, any>, text: string, note?: string, code?: number }} Engine
  */
 
 const SHORT_WAIT_MS = 1000
@@ -16,7 +17,7 @@ export const driving = new Set()
 export function newEngine() {
   const tell = (/** @type {object} */ message) => void (engine.outbox.push(message), engine.wake?.())
   /** @type {Engine} */
-  const engine = { tell, outbox: [], underWay: new Map(), awaited: new Map(), text: '' }
+  const engine = { tell, outbox: [], underWay: new Map(), awaited: new Map(), words: {}, text: '' }
   return engine
 }
 

@@ -44,7 +44,7 @@ async function start($, state) {
   if (repair) await call($, state, 'SendMessage', { to: agentId, summary: label, message: repair }).catch(() => {})
   if (state.agentId) return
   const { deny, text } = await call($, state, 'Agent', { subagent_type: agent, description: label, model, prompt })
-  if (!state.agentId) return { deny: deny ?? text ?? 'No agent started.' }
+  if (!state.agentId) return { deny: deny ?? text ?? state.engine.words.noAgent }
 }
 
 /** @param {Host} $ @param {Launch} state @param {string} tool @param {Order} input @returns {Promise<Order>} */
@@ -78,8 +78,9 @@ export function registerLaunching(on) {
   on('tool.run', { tool: TOOLS }, ($, e, next) => {
     const [state, { isolation, to }] = [launchOf(e.tool_use_id), /** @type {Order} */ (e)]
     if (!state) return next(e)
-    if (isolation) return { deny: `A hook set isolation to ${isolation}, but sadd's agents work in your own tree.` }
-    if (to && to !== state.order.agentId) return { deny: 'A hook sent this repair to another agent.' }
+    const { isolated, redirected } = state.engine.words
+    if (isolation) return { deny: isolated.replace('{isolation}', () => isolation) }
+    if (to && to !== state.order.agentId) return { deny: redirected }
     return next(e)
   })
 
@@ -90,12 +91,15 @@ export function registerLaunching(on) {
       const isStray = next.origin.plugin === 'sadd' && !e.parentAgentId && !e.resume
       return isStray ? { deny: 'sadd no longer waits for this agent.' } : next(e)
     }
-    if (e.isTeammate) return { deny: 'A hook made this agent a teammate, whose report sadd would not get.' }
+    if (e.isTeammate) return { deny: state.engine.words.teammate }
     const { order, engine } = state
     // Given a `cwd`, the host refuses an agent with `isolation: worktree` before it makes a branch.
     // The description is how a reloaded mod knows the agent.
     const spawned = await next(e.resume ? e : { ...e, cwd: order.cwd, description: order.label, background: true })
     if ((state.agentId = spawned.agentId)) agents.set(state.agentId, { order, engine, heard: {} })
     return spawned
-  }).catch(($, e, next) => (next.called || !launchOf(e.tool_use_id) ? next(e) : { deny: "sadd's launch failed." }))
+  }).catch(($, e, next) => {
+    const state = launchOf(e.tool_use_id)
+    return next.called || !state ? next(e) : { deny: state.engine.words.launchFailed }
+  })
 }

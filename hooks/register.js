@@ -17,6 +17,8 @@ import { registerWorktree } from './worktree.js'
 
 const OLDEST_HOST = '2.1.358'
 const SKILLS = ['do-in-steps', 'pir2', 'brainstorm', 'retro']
+/** For an engine that never got as far as a run. */
+const ENGINE_STOPPED = 'The engine stopped. Any run is safe, and `/sadd:resume` continues it.'
 let isInteractive = true
 /** The live list of each engine that has one. @type {Map<Engine, any>} */
 const boards = new Map()
@@ -62,7 +64,7 @@ async function serve($, command, args) {
   await clearContext(engine)
   await Promise.all([...engine.underWay.values()].map(end => end()))
   setBoard($, engine, undefined)
-  const text = `The engine stopped. Any run is safe, and \`/sadd:resume\` continues it.\n\n~~~~\n${errors.slice(-2000)}\n~~~~`
+  const text = `${engine.words.engineStopped ?? ENGINE_STOPPED}\n\n~~~~\n${errors.slice(-2000)}\n~~~~`
   if (engine.code === undefined) await obey($, { op: 'show', text }, engine)
   return engine
 }
@@ -78,6 +80,8 @@ function setBoard($, engine, shown) {
 async function obey($, order, engine) {
   if (order.op === 'exit') {
     engine.code = order.code
+  } else if (order.op === 'words') {
+    engine.words = order.words
   } else if (order.op === 'notify') {
     void $.ui.notify(order.text, { title: 'sadd' }).catch(() => {})
   } else if (order.op === 'noted') {
@@ -135,7 +139,7 @@ async function take($, command, args) {
     if (command !== 'stop') $.clock.after(0, hearInput)
     $.clock.after(0, () => serve($, command, args))
     // With no text at all, the host would not echo what the user typed.
-    return { text: SKILLS.includes(command) ? 'Starting. Your conversation stays free.' : '', isTextDisplayOnly: true }
+    return { text: '', isTextDisplayOnly: true }
   }
   const { text, note, code = 2 } = await serve($, command, args)
   return { text: text.trim(), isTextDisplayOnly: true, context: note ? [note] : [], exitCode: code }

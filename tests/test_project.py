@@ -9,12 +9,12 @@ from sadd import config, plugin
 from stage import shop
 
 BASICS = [
-    "errors",
     "patterns",
     "masking",
     "plugin",
     "messages",
     "terms",
+    "errors",
     "text",
     "markdown",
     "templates",

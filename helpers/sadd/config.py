@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from sadd import files, host, roles
 from sadd.errors import SaddError, unknown
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.shapes import InvalidReplyError
@@ -143,7 +144,7 @@ def parse_budget(text: str) -> float | None:
         return None
     amount = re.fullmatch(r"\$?(\d*\.?\d+)", text.strip())
     if not amount or not math.isfinite(float(amount[1])):
-        raise SaddError(f"A budget is an amount of dollars such as 2.50, or none, not '{text}'.")
+        raise SaddError(_("A budget is an amount of dollars such as 2.50, or none, not '{text}'.").format(text=text))
     return float(amount[1])
 
 

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from sadd.messages import _
+
 
 class SaddError(Exception):
     """Says what happened and what to do about it. The command line prints it and exits 2."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """`kind` is in the reader's language already."""
     names = list(known)
-    nearest = get_close_matches(name, names, n=1, cutoff=0.5)
-    advice = f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(names)}."
-    return f"Unknown {kind} '{name}'. {advice}"
+    if nearest := get_close_matches(name, names, n=1, cutoff=0.5):
+        return _("Unknown {kind} '{name}'. Did you mean {nearest}?").format(kind=kind, name=name, nearest=nearest[0])
+    return _("Unknown {kind} '{name}'. Choose from: {names}.").format(kind=kind, name=name, names=", ".join(names))

@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from sadd.errors import SaddError
+from sadd.messages import _
 
 
 def is_behind_link(path: Path) -> bool:
@@ -21,7 +22,9 @@ def decode(data: bytes, source: object) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise SaddError(f"{source} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+        raise SaddError(
+            _("{source} is not UTF-8 text (byte {byte}). Save it as UTF-8.").format(source=source, byte=error.start)
+        ) from None
 
 
 def read_text(path: Path, missing: str | None = None) -> str:

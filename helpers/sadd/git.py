@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from sadd.errors import SaddError
 from sadd.files import bytes_of, name_of
+from sadd.messages import _
 
 # Inside a git hook these point at whichever repository fired it.
 INHERITED = (
@@ -54,7 +55,11 @@ class Git:
             except FileNotFoundError:
                 raise SaddError("sadd needs the `git` program, even outside a repository. Install git.") from None
             if done.returncode and done.returncode not in allow:
-                raise SaddError(f"git failed in {self.folder}: {done.stderr.decode(errors='replace').strip()}")
+                raise SaddError(
+                    _("git failed in {folder}: {error}").format(
+                        folder=self.folder, error=done.stderr.decode(errors="replace").strip()
+                    )
+                )
             output.seek(0)
             return output.read()
 
@@ -107,10 +112,11 @@ class GitState(Struct, frozen=True, omit_defaults=True):
     has_siblings: bool = False
 
     def moved_since(self, before: "GitState") -> list[str]:
+        old, new = (it.head or _("no commit") for it in (before, self))
         said = {
-            f"HEAD moved from {before.head or 'no commit'} to {self.head or 'no commit'}": self.head != before.head,
-            "the index (what is staged) changed": self.index != before.index,
-            "the stash changed": self._stash_moved_since(before),
+            _("HEAD moved from {old} to {new}").format(old=old, new=new): self.head != before.head,
+            _("the index (what is staged) changed"): self.index != before.index,
+            _("the stash changed"): self._stash_moved_since(before),
         }
         return [sentence for sentence, happened in said.items() if happened]
 

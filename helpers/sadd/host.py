@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from sadd import files
 from sadd.errors import SaddError
 from sadd.git import git_folders, is_repository
+from sadd.messages import _
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -29,7 +30,9 @@ def temp_folder() -> Path:
     folder = Path(os.environ.get("CLAUDE_CODE_TMPDIR") or "/tmp", f"claude-{os.getuid()}")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if folder.is_symlink() or folder.stat().st_uid != os.getuid():
-        raise SaddError(f"{folder} belongs to someone else. Set CLAUDE_CODE_TMPDIR to a folder of your own.")
+        raise SaddError(
+            _("{folder} belongs to someone else. Set CLAUDE_CODE_TMPDIR to a folder of your own.").format(folder=folder)
+        )
     (folder / "sadd").mkdir(mode=0o700, exist_ok=True)
     return folder.resolve() / "sadd"
 

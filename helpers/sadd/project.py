@@ -13,6 +13,7 @@ from sadd import files
 from sadd.errors import SaddError
 from sadd.files import numbered, slug
 from sadd.git import git_folders, ignores, is_repository
+from sadd.messages import _
 
 RUNS = ".ai-pir-runs"
 _ID = "project-id"
@@ -41,7 +42,11 @@ def runs_folder(root: Path) -> Path:
     """The folder, made if need be. If something like `git clean` has swept it away, the handoff comes back too."""
     folder = root / RUNS
     if folder.is_symlink():
-        raise SaddError(f"{folder} is a symbolic link, and sadd keeps its reports inside the project. Remove the link.")
+        raise SaddError(
+            _("{folder} is a symbolic link, and sadd keeps its reports inside the project. Remove the link.").format(
+                folder=folder
+            )
+        )
     if not folder.exists() and (copy := private_folder(root) / "handoff.copy").exists():
         files.write(folder / _HANDOFF, copy.read_bytes())
     for name, text in _IGNORE_FILES.items():
@@ -85,7 +90,11 @@ def private_folder(root: Path) -> Path:
         return _state_folder(root)
     own, common = git_folders(root)
     if not (own / "HEAD").exists():
-        raise SaddError(f"The git folder of {root} is not at {own}. If it has moved, run `git worktree repair`.")
+        raise SaddError(
+            _("The git folder of {root} is not at {folder}. If it has moved, run `git worktree repair`.").format(
+                root=root, folder=own
+            )
+        )
     folder = common / "sadd" / ("main" if own == common else _worktree_name(own))
     if not folder.exists() and (earlier := _state_folder(root)).exists():
         # The project became a repository after its first run, which may still be going.

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from sadd import messages, plugin
 from sadd.errors import SaddError
-from sadd.terms import term
-from sadd.text import code, codes, dollars, duration, fence, inline, line, plural
+from sadd.messages import _
+from sadd.terms import status_of, term
+from sadd.text import code, codes, dollars, duration, fence, fit, inline, line, plural
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -27,7 +28,11 @@ def render(template: str, /, **values: object) -> str:
         with messages.speaking(messages.ENGLISH if template.startswith(_FOR_MODELS) else messages.current()):
             text = environment().get_template(f"{template}.j2").render(values)
     except TemplateNotFound as error:
-        raise SaddError(f"The plugin's file {error} is missing from {plugin.ROOT}. Put it back, then resume.") from None
+        raise SaddError(
+            _("The plugin's file {file} is missing from {folder}. Put it back, then resume.").format(
+                file=error, folder=plugin.ROOT
+            )
+        ) from None
     return text.strip("\n") + "\n"
 
 
@@ -51,7 +56,7 @@ def environment() -> "Environment":
     jinja.install_gettext_callables(  # type: ignore[attr-defined]
         messages._, messages.ngettext, newstyle=True, pgettext=messages.pgettext
     )
-    jinja.filters.update({it.__name__: it for it in (fence, code, codes, inline, line, plural, duration, dollars)})
-    jinja.filters["term"] = term
+    jinja.filters.update({it.__name__: it for it in (fence, code, codes, inline, line, fit, plural, duration, dollars)})
+    jinja.filters.update(term=term, status_of=status_of)
     jinja.filters["quoted"] = lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent)
     return jinja

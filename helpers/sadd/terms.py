@@ -62,3 +62,7 @@ def term(value: str) -> str:
         if found := re.fullmatch(shape, value):
             return _(message).format(name=term(found[1]))
     return value
+
+
+def status_of(status: str, unverified: object = False) -> str:
+    return _("{status}, unverified").format(status=term(status)) if unverified else term(status)

@@ -1,7 +1,9 @@
 """Making a value fit to show, in a terminal or in Markdown. The templates have these as filters."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate
 
 from sadd.messages import _
 from sadd.patterns import pattern
@@ -37,6 +39,30 @@ def codes(values: Iterable[object], most: int = 40) -> str:
 def line(value: object, most: int = 2000) -> str:
     text = one_line(printable(str(value)[: most * 2]))
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def width(text: str) -> int:
+    """In a terminal's columns, of which a Japanese character takes two and a combining mark none."""
+    return sum(
+        0
+        if unicodedata.category(it) in ("Mn", "Me", "Cf")
+        else 2
+        if unicodedata.east_asian_width(it) in ("W", "F")
+        else 1
+        for it in text
+    )
+
+
+def fit(value: object, columns: int) -> str:
+    """As `line`, but cut to a number of a terminal's columns."""
+    text = line(value, columns * 4)
+    if width(text) <= columns:
+        return text
+    return text[: sum(used < columns for used in accumulate(map(width, text)))] + "…"
+
+
+def padded(text: str, columns: int) -> str:
+    return text + " " * (columns - width(text))
 
 
 def inline(value: object, most: int = 2000) -> str:

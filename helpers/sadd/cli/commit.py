@@ -18,6 +18,7 @@ from sadd.drivers.commit_calls import through_the_mod
 from sadd.drivers.relay import commit_line
 from sadd.errors import SaddError
 from sadd.files import name_of
+from sadd.messages import _
 from sadd.runs.session import Session
 from sadd.text import inline
 
@@ -113,8 +114,11 @@ def _commit(
 
 
 def _confirm(console: Console, plan: Plan) -> bool:
-    question, *options = templates.render("commits/question.txt", plan=plan).splitlines()
-    return bool(console.confirm(question, options))
+    if plan.is_unchecked:
+        question = _("Make these commits all the same?") if plan.commits[1:] else _("Make this commit all the same?")
+    else:
+        question = _("Make these commits?") if plan.commits[1:] else _("Make this commit?")
+    return bool(console.confirm(question, [_("Commit"), _("Cancel")]))
 
 
 def _as_data(plan: Plan, attempt: Attempt | None) -> dict[str, object]:

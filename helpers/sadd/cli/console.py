@@ -53,7 +53,7 @@ class Console:
     def choose(self, question: str, options: Sequence[str]) -> str | None:
         """An option, or the user's own words. None if they dismiss the question."""
         menu = "".join(f"  {chr(ord('A') + position)}) {option}\n" for position, option in enumerate(options))
-        said: str = click.prompt(f"\n{question}\n{menu}Answer", err=True).strip()
+        said: str = click.prompt(f"\n{question}\n{menu}" + _("Answer"), err=True).strip()
         return dict(zip("ABCDEFGHI", options, strict=False)).get(said.upper(), said)
 
     def confirm(self, question: str, options: Sequence[str]) -> str | None:
@@ -80,19 +80,22 @@ def print_result(as_json: bool, data: object, plain: str | bytes) -> None:
     click.echo(msgspec.json.encode(data) if as_json else plain)
 
 
-def read_input(what: str, limit: int) -> str:
+def read_input(name: str, limit: int) -> str:
+    """`name` can begin a sentence, as "The task" does."""
     if sys.stdin.isatty():
-        click.echo(f"Type the {what}, then press Ctrl+D.", err=True)
-    return read_limited(sys.stdin.buffer, f"The {what}", limit)
+        click.echo(_("Type {name}, then press Ctrl+D.").format(name=name.lower()), err=True)
+    return read_limited(sys.stdin.buffer, name, limit)
 
 
 def read_limited(stream: BinaryIO, name: str, limit: int) -> str:
     """Refused as soon as it is over `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
-        raise SaddError(f"{name} is over the limit of {size(limit)}. Nothing was recorded.")
+        raise SaddError(
+            _("{name} is over the limit of {limit}. Nothing was recorded.").format(name=name, limit=size(limit))
+        )
     return files.decode(data, name)
 
 
-def text_argument(_: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+def text_argument(ctx: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
     return value and files.decode(os.fsencode(value), f"The {parameter.name}")

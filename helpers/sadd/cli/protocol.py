@@ -11,6 +11,7 @@ from sadd.cli.console import Console, json_option, pass_console, print_json, rea
 from sadd.engine.records import Failure, Reply, Usage
 from sadd.engine.requests import Action, Check, Launch
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.replies.shapes import LARGEST_REPLY
 from sadd.rules.standing import CheckResult
 from sadd.runs import lifecycle, view
@@ -38,7 +39,7 @@ def start(console: Console, workflow: str, agents: tuple[str, ...], as_json: boo
     Example:
       echo '--strict Add a discount code' | sadd start do-in-steps --json
     """
-    session = lifecycle.start(workflow, read_input("task", flags.LARGEST_TASK))
+    session = lifecycle.start(workflow, read_input("The task", flags.LARGEST_TASK))
     lifecycle.offer_specialists(session, agents)
     _print(console, session.advance(), as_json)
 
@@ -94,7 +95,7 @@ def submit(
     """
     session = Session.open(run_id)
     is_check = exit_code is not None or timed_out
-    text, log = "" if is_check else read_input("reply", LARGEST_REPLY), ""
+    text, log = "" if is_check else read_input(_("The reply"), LARGEST_REPLY), ""
     if is_check:
         scratch = click.get_current_context().with_resource(TemporaryDirectory(dir=session.private))
         with open(log := f"{scratch}/output", "wb") as file:
@@ -105,7 +106,11 @@ def submit(
             if denied or timed_out:
                 return CheckResult("denied" if denied else "timed out", output=text, log=log)
             if exit_code is None:
-                raise SaddError(f"{ticket} is a check. Say how it ended, with --exit-code N, --denied or --timed-out.")
+                raise SaddError(
+                    _("{ticket} is a check. Say how it ended, with --exit-code N, --denied or --timed-out.").format(
+                        ticket=ticket
+                    )
+                )
             return CheckResult("failed" if exit_code else "passed", exit_code, log=log)
         if isinstance(action, Launch):
             return Reply(text, failure="denied" if denied else failed or "", warning=warning, usage=Usage(tokens, cost))

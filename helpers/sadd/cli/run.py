@@ -18,6 +18,7 @@ from sadd.drivers import headless
 from sadd.engine.gates import Gate
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.runs import lifecycle, view
 from sadd.runs.session import EXIT_CODES, Session, State
 from sadd.text import inline
@@ -72,7 +73,7 @@ def run(
     headless.require_claude()
     loose, given = flags.from_arguments(words, workflows.load(workflow).flags)
     task = (
-        read_input("task", flags.LARGEST_TASK)
+        read_input("The task", flags.LARGEST_TASK)
         if loose == ["-"]
         else files.decode(os.fsencode(" ".join(loose)), "The task")
     )
@@ -124,10 +125,12 @@ def resume(
     if as_json:
         print_json({**view.view(state), "notices": view.notices(state.run, shown)})
     elif session.is_driven:
-        goes_on = f"Run {state.run.id} goes on in the conversation that is driving it."
+        goes_on = _("Run {run} goes on in the conversation that is driving it.").format(run=state.run.id)
         console.show("\n".join([*view.notices(state.run, shown), goes_on]))
     elif state.status == "running" and not headless.find_claude():
-        reopened = f"Run {state.run.id} is open again. `claude` is not on PATH, so continue it with /sadd:resume."
+        reopened = _("Run {run} is open again. `claude` is not on PATH, so continue it with /sadd:resume.").format(
+            run=state.run.id
+        )
         console.show("\n".join([*view.notices(state.run, shown), reopened]))
     else:
         _drive(console, session, host_options(**permissions), as_json, shown, wait=wait)
@@ -149,15 +152,15 @@ def _drive(
                 if state.status == "running" or commits.is_due(state):
                     state = headless.drive(session, options, watch.update)
             if wait and state.status == "waiting" and _is_at_a_limit(state):
-                state = session.submit(state.questions[0].name, lambda _: "wait")
+                state = session.submit(state.questions[0].name, lambda ask: "wait")
                 continue
             answered = _answer(console, session, state) if state.status == "waiting" else None
             if answered is None:
                 break
             state = answered
     except (KeyboardInterrupt, click.Abort):
-        session.stop("Interrupted.")
-        console.show(f"\nStopped. Continue with `{shlex.join(resuming)}`.", aside=True)
+        session.stop(_("Interrupted."))
+        console.show("\n" + _("Stopped. Continue with `{command}`.").format(command=shlex.join(resuming)), aside=True)
         sys.exit(INTERRUPTED)
     command = shlex.join([*resuming, "--answer"])
     committed = commits.outcome(state)
@@ -181,7 +184,7 @@ def _sit_out_limit(console: Console, session: Session, state: State) -> State:
     """No host is kept running meanwhile."""
     if state.held_until > time.time():
         until = time.strftime("%Y-%m-%d %H:%M", time.localtime(state.held_until))
-        console.show(f"Waiting for the usage limit to reset, until {until}.\n", aside=True)
+        console.show(_("Waiting for the usage limit to reset, until {until}.").format(until=until) + "\n", aside=True)
     while state.held_until > time.time():
         time.sleep(headless.POLL_SECONDS)
         state = session.peek() if session.journal.has_news() else state

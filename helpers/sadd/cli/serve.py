@@ -16,6 +16,7 @@ from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.drivers.tools import Installed, agents_with_tools
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.runs import lifecycle, steering
 from sadd.runs.session import Session
 from sadd.text import inline, printable
@@ -102,6 +103,8 @@ def _drive(pipe: Pipe, hello: Hello) -> int:
         talk = "\n\n".join(f"{speaker}: {text}" for speaker, text in hello.conversation if _is_talk(text))
         conversation = lifecycle.Conversation(hello.session, talk, is_in_plan_mode=hello.mode == "plan")
         session, shown = lifecycle.start(hello.command, hello.args, conversation=conversation), 0
+        if hello.interactive:
+            pipe.send("show", text=_("Starting. Your conversation stays free."))
     else:
         session, shown = lifecycle.resume_as_typed(hello.args, adopting=bool(hello.running))
     lifecycle.offer_specialists(session, hello.agents)

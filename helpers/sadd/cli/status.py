@@ -8,11 +8,12 @@ from sadd import migrations, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
 from sadd.commits.records import in_history
 from sadd.engine import run_index
+from sadd.messages import _, ngettext
 from sadd.runs import lifecycle, receipt, view
-from sadd.runs.session import Session
+from sadd.runs.session import Session, speak_as_latest
 from sadd.runs.undo import Undo, carry_out, prepare
 from sadd.snapshots.objects import LARGEST_STORED
-from sadd.text import code, codes, plural, size
+from sadd.text import code, codes, size
 
 
 @click.command()
@@ -113,9 +114,9 @@ def undo(
 
 def _confirm(console: Console, plan: Undo) -> tuple[bool, bool]:
     """Whether to go ahead, and whether with the uncertain changes."""
-    careful, whole = "Go ahead", "Go ahead, with the unclaimed files"
-    options = [careful, whole, "Cancel"] if plan.unclaimed else [careful, "Cancel"]
-    said = console.confirm("Change these files?", options)
+    careful, whole = _("Go ahead"), _("Go ahead, with the unclaimed files")
+    options = [careful, whole, _("Cancel")] if plan.unclaimed else [careful, _("Cancel")]
+    said = console.confirm(_("Change these files?"), options)
     return bool(said), said == whole
 
 
@@ -151,7 +152,7 @@ def report(console: Console, pr: bool, html: bool, run_id: str | None, as_json: 
     elif not html:
         console.show(receipt.as_markdown(made))
     elif console.is_watched and page.exists():
-        console.show(f"The receipt is {code(page)}.")
+        console.show(_("The receipt is {page}.").format(page=code(page)))
     else:
         click.echo(receipt.as_html(made), nl=False)
 
@@ -167,6 +168,7 @@ def runs(console: Console, as_json: bool) -> None:
       sadd runs --json | jq '[.runs[].cost_usd] | add'
     """
     root = migrations.open_project()
+    speak_as_latest(root)
     listed = [run_index.overview(place, run) for run, place in reversed(run_index.every_run(root).items())]
     console.tell(as_json, {"runs": listed}, templates.render("terminal/runs.md", runs=listed))
 
@@ -189,8 +191,15 @@ def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
     from sadd.runs import worktrees
 
     root = migrations.open_project()
+    speak_as_latest(root)
     gone, kept = worktrees.prune(root, dry_run=dry_run)
     names = sorted(gone + run_index.prune(root, keep, dry_run=dry_run))
-    said = f"{'Would delete' if dry_run else 'Deleted'} {plural(len(names), 'run')}: {codes(names)}."
-    said += f" These worktrees are not yet applied, committed or undone, so they stay: {codes(kept)}." * bool(kept)
+    if dry_run:
+        said = ngettext("Would delete {count} run: {runs}.", "Would delete {count} runs: {runs}.", len(names))
+    else:
+        said = ngettext("Deleted {count} run: {runs}.", "Deleted {count} runs: {runs}.", len(names))
+    said = said.format(count=len(names), runs=codes(names))
+    if kept:
+        staying = _("These worktrees are not yet applied, committed or undone, so they stay: {runs}.")
+        said += " " + staying.format(runs=codes(kept))
     console.tell(as_json, {"pruned": names, "worktrees_kept": kept, "dry_run": dry_run}, said)

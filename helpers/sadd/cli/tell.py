@@ -7,6 +7,7 @@ import click
 
 from sadd import files
 from sadd.cli.console import Console, json_option, pass_console, read_limited, run_option
+from sadd.messages import _
 from sadd.runs import steering
 from sadd.runs.session import Session
 
@@ -27,7 +28,7 @@ def tell(console: Console, words: tuple[str, ...], file: BinaryIO | None, run_id
       sadd tell "Keep amounts in whole cents"
     """
     session = Session.open(run_id)
-    typed = files.decode(os.fsencode(" ".join(words)), "The note")
+    typed = files.decode(os.fsencode(" ".join(words)), _("The note"))
     text = f"{typed}\n{read_limited(file, 'The note', steering.LARGEST_NOTE)}" if file else typed
     said = steering.tell(session, text)
     console.tell(as_json, {"run": session.id, "notes": session.ledger.notes}, said)

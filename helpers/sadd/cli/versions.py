@@ -5,13 +5,14 @@ from pathlib import Path
 
 import click
 
-from sadd import templates
+from sadd import messages, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
 from sadd.commits.records import attempts
 from sadd.engine.authorship import Authored
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.files import name_of
+from sadd.messages import _
 from sadd.runs.session import Session
 from sadd.snapshots.objects import FINGERPRINT
 from sadd.text import code
@@ -33,18 +34,24 @@ def versions(console: Console, path: str, number: int | None, run_id: str | None
     """
     run = Session.open(run_id).read()
     name = name_of(os.fsencode(os.path.relpath(Path.cwd() / path, run.root)))
-    found = _versions(run, name)
+    with messages.speaking(messages.ENGLISH if as_json else messages.current()):
+        found = _versions(run, name)
     if not found or (number or 0) > len(found):
-        raise SaddError(f"Run {run.id} has {len(found) or 'no'} versions of {code(name)}.")
+        said = _("Run {run} has {count} versions of {name}.") if found else _("Run {run} has no versions of {name}.")
+        raise SaddError(said.format(run=run.id, count=len(found), name=code(name)))
     if number:
         (content,) = run.tree.store.objects.contents([found[number - 1][0]])
         if content.startswith(FINGERPRINT):
-            raise SaddError(f"That version of {code(name)} was unreadable or too large, so there is no copy of it.")
+            raise SaddError(
+                _("That version of {name} was unreadable or too large, so there is no copy of it.").format(
+                    name=code(name)
+                )
+            )
         click.echo(content, nl=False)
     elif as_json:
-        print_json({"path": name, "versions": [{"number": n, "from": by} for n, (_, by) in enumerate(found, 1)]})
+        print_json({"path": name, "versions": [{"number": n, "from": row[1]} for n, row in enumerate(found, 1)]})
     else:
-        console.show(templates.render("terminal/versions.md", path=path, sources=[by for _, by in found]))
+        console.show(templates.render("terminal/versions.md", path=path, sources=[row[1] for row in found]))
 
 
 def _versions(run: Run, path: str) -> list[tuple[str, str]]:
@@ -52,13 +59,14 @@ def _versions(run: Run, path: str) -> list[tuple[str, str]]:
     moments = run.tree.moments
     history = [it for it in run.so_far.history if it.path == path]
     first = run.tree.store.objects.entries(moments[0].tree, [path]).get(path, "") if moments else ""
-    rows = [(history[0].change.old if history else first, "before the run")]
+    rows = [(history[0].change.old if history else first, _("before the run"))]
     rows += [(it.change.new, _author(it)) for it in history]
+    reversals = {"undo": _("before the undo"), "restore": _("before the restore"), "redo": _("before the redo")}
     for control in run.ledger.controls:
-        if control.action in ("undo", "restore", "redo"):
-            rows += [(it.new, f"before the {control.action}") for it in control.changes if it.path == path]
+        if control.action in reversals:
+            rows += [(it.new, reversals[control.action]) for it in control.changes if it.path == path]
     for change in (it for attempt in attempts(run) for it in attempt.disturbed if it.path == path):
-        rows += [(change.old, "before the commit hooks"), (change.new, "after the commit hooks")]
+        rows += [(change.old, _("before the commit hooks")), (change.new, _("after the commit hooks"))]
     sources: dict[str, str] = {}
     for entry, source in rows:
         sources.setdefault(entry, source)
@@ -66,4 +74,4 @@ def _versions(run: Run, path: str) -> list[tuple[str, str]]:
 
 
 def _author(change: Authored) -> str:
-    return "you" if change.is_the_user_s else " and ".join(change.authors) or "you or the run"
+    return _("you") if change.is_the_user_s else _(" and ").join(change.authors) or _("you or the run")

@@ -8,9 +8,11 @@ import click
 
 from sadd.cli.console import Console
 from sadd.engine.records import Checked, Judgement, Offer
+from sadd.messages import _
 from sadd.runs import view
 from sadd.runs.session import State
-from sadd.text import dollars, line
+from sadd.terms import term
+from sadd.text import dollars, fit
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -50,7 +52,7 @@ class Watch:
             if entry.kind == "notice":
                 self._console.show(journal.read(entry.name, str) + "\n", aside=True)
             elif not self._live and (event := _event(state, entry.kind, entry.name)):
-                click.echo(f"{time.strftime('%H:%M:%S', time.localtime(entry.at))} {line(event, 200)}", err=True)
+                click.echo(f"{time.strftime('%H:%M:%S', time.localtime(entry.at))} {fit(event, 200)}", err=True)
         if self._live:
             from rich.text import Text
 
@@ -58,7 +60,7 @@ class Watch:
             board = Text(
                 f"/{state.run.start.workflow} · {minutes}:{seconds:02} · {dollars(state.run.ledger.spent)}", "bold"
             )
-            for row in view.progress(state):
+            for row in view.aligned(view.progress(state)):
                 mark, style = _MARKS[row.state]
                 board.append_text(
                     Text.assemble("\n ", (mark, style), (f" {row.label}  ", "not bold"), (row.detail, "dim"))
@@ -73,8 +75,8 @@ def _event(state: State, kind: str, name: str) -> str:
         return f"{offer.label} ({offer.model})"
     if kind == "checked":
         check = journal.read(name, Checked)
-        return f"Check {check.command}: {check.standing}"
+        return _("Check {command}: {standing}").format(command=check.command, standing=term(check.standing))
     if kind == "judgement":
         said = journal.read(name, Judgement)
-        return f"{said.subject}: {said.label}"
+        return f"{term(said.subject)}: {said.label}"
     return ""

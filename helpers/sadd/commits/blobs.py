@@ -14,6 +14,7 @@ from sadd.commits.repository import Entries, Repository
 from sadd.errors import SaddError
 from sadd.files import bytes_of, name_of, on_disk
 from sadd.git import Git, join_nul, split_nul
+from sadd.messages import _
 from sadd.snapshots.objects import FINGERPRINT, Objects
 
 # A path, and an entry of the file there.
@@ -58,7 +59,9 @@ class Blobs:
         with TemporaryDirectory(dir=self._scratch) as folder:
             for blob in ids:
                 if not (size := stream.readline().split()[-1]).isdigit():
-                    raise SaddError(f"The object {blob} is missing from {source.folder}.")
+                    raise SaddError(
+                        _("The object {blob} is missing from {folder}.").format(blob=blob, folder=source.folder)
+                    )
                 Path(folder, blob).write_bytes(stream.read(int(size) + 1)[:-1])
             paths = b"".join(os.fsencode(f"{folder}/{blob}\n") for blob in ids)
             written = target("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=paths).decode().split()
@@ -103,8 +106,8 @@ class Blobs:
         found, names = set(), sorted(map(bytes_of, paths))
         for first in range(0, len(names), 200):
             listed = self._repository.git("--literal-pathspecs", "ls-files", "-z", "--eol", "--", *names[first:][:200])
-            for info, _, name in (record.partition(b"\t") for record in split_nul(listed)):
-                staged, _, rule = info.split()[:3]
+            for info, name in (record.split(b"\t", 1) for record in split_nul(listed)):
+                staged, _working, rule = info.split()[:3]
                 if staged in (b"i/crlf", b"i/mixed") and rule != b"attr/text":
                     found.add(name_of(name))
         return found

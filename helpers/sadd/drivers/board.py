@@ -4,9 +4,10 @@ import time
 from dataclasses import dataclass, field
 
 from sadd.engine.requests import Action, Check, Launch
+from sadd.messages import _
 from sadd.runs import view
 from sadd.runs.session import State
-from sadd.text import clock, dollars, line
+from sadd.text import clock, dollars, fit
 
 MOST_ROWS = 8
 
@@ -41,22 +42,29 @@ class Board:
         if len(rows) > 1:
             facts.append(f"{sum(row.state in ('done', 'skipped') for row in rows)}/{len(rows)}")
         if ledger.spent:
-            facts.append(dollars(ledger.spent) + (f" of {dollars(ledger.budget)}" if ledger.budget else ""))
+            spent, budget = dollars(ledger.spent), dollars(ledger.budget)
+            facts.append(_("{spent} of {budget}").format(spent=spent, budget=budget) if ledger.budget else spent)
         if state.held_until > time.time():
-            facts.append(f"carries on at {time.strftime('%H:%M', time.localtime(state.held_until))}")
-        facts.append("waiting for you" if state.status == "waiting" else "/sadd:stop to pause")
+            facts.append(
+                _("carries on at {time}").format(time=time.strftime("%H:%M", time.localtime(state.held_until)))
+            )
+        facts.append(_("waiting for you") if state.status == "waiting" else _("/sadd:stop to pause"))
         facts += [f"--run {state.run.id}"] * bool(state.run.home)
         now = [self.doing[it.name] for it in state.actions if it.name in self.doing]
         return {
-            "title": f"/{state.run.start.workflow} {line(state.run.task, 50)}",
+            "title": f"/{state.run.start.workflow} {fit(state.run.task, 50)}",
             "facts": " · ".join(facts),
-            "rows": rows[first : first + MOST_ROWS],
+            "rows": view.aligned(rows[first : first + MOST_ROWS]),
             "now": [_described(it, f"{state.run.root}/") for it in now[:MOST_ROWS]],
         }
 
 
 def _described(doing: Doing, root: str) -> str:
     action = doing.action
-    who = f"running {line(action.command, 60)}" if isinstance(action, Check) else line(action.offer.label, 50)
-    what = line(doing.text.replace(root, ""), 80) if isinstance(action, Launch) else ""
+    who = (
+        _("running {command}").format(command=fit(action.command, 60))
+        if isinstance(action, Check)
+        else fit(action.offer.label, 50)
+    )
+    what = fit(doing.text.replace(root, ""), 80) if isinstance(action, Launch) else ""
     return " · ".join(filter(None, (who, clock(time.monotonic() - doing.since), what)))

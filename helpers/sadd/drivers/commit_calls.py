@@ -8,6 +8,7 @@ from sadd.commits.making import CommitCall, Runner
 from sadd.commits.records import Obstacle
 from sadd.drivers import outcomes
 from sadd.drivers.pipe import Message, Pipe
+from sadd.drivers.words import send_words
 
 # Just under the host's own limit on a Bash call.
 _TIMEOUT_MS = 590_000
@@ -17,6 +18,7 @@ _OBSTACLES: dict[str, Obstacle] = {"passed": "", "denied": "denied", "timed out"
 
 def through_the_mod(pipe: Pipe) -> Runner:
     """Each commit is a Bash call, as a check is. So git's hooks also stay in the host's sandbox."""
+    send_words(pipe)
 
     def run(call: CommitCall) -> tuple[Obstacle, str]:
         log, body = (host.temp_folder() / f"{os.getpid()}-commit.{kind}" for kind in ("log", "txt"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from sadd.engine.requests import Check
+from sadd.messages import _
 from sadd.rules.standing import CheckResult
 from sadd.runs.session import Session, State
 
@@ -17,9 +18,9 @@ def drive(session: Session) -> State:
     try:
         while check := next((action for action in state.actions if isinstance(action, Check)), None):
             result = _run(check, state.run.settings.check_timeout, session.private)
-            state = session.submit(check.name, lambda _: result)
+            state = session.submit(check.name, lambda request: result)
     except BaseException:
-        session.stop("Interrupted.")
+        session.stop(_("Interrupted."))
         raise
     return state
 

@@ -15,6 +15,7 @@ import msgspec
 from sadd import plugin
 from sadd.engine.records import Reply
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.runs.session import Session, State
 
 POLL_SECONDS = 0.1
@@ -28,7 +29,7 @@ def find_claude() -> str | None:
 def require_claude() -> str:
     if claude := find_claude():
         return claude
-    raise SaddError("Claude Code's `claude` command is not on PATH. Install it, or set SADD_CLAUDE to its path.")
+    raise SaddError(_("Claude Code's `claude` command is not on PATH. Install it, or set SADD_CLAUDE to its path."))
 
 
 def drive(session: Session, options: Sequence[str], watch: Callable[[State], None]) -> State:
@@ -52,7 +53,7 @@ def drive(session: Session, options: Sequence[str], watch: Callable[[State], Non
                 time.sleep(POLL_SECONDS)
                 state = session.peek() if session.journal.has_news() else state
         except BaseException:
-            session.stop("Interrupted.")
+            session.stop(_("Interrupted."))
             raise
         finally:
             _end(host)
@@ -63,9 +64,13 @@ def drive(session: Session, options: Sequence[str], watch: Callable[[State], Non
     calls = state.run.ledger.calls
     last = calls[-1].reply if calls and len(session.journal.entries) > known else Reply()
     if state.status == "running" or last.failure == "login":
-        session.stop("Claude Code could not go on.")
+        session.stop(_("Claude Code could not go on."))
         reason = last.text if last.failure and last.text else _reason(output)
-        raise SaddError(f"Claude Code could not go on: {reason}\nCheck that `claude -p hi` works, then `sadd resume`.")
+        raise SaddError(
+            _("Claude Code could not go on: {reason}\nCheck that `claude -p hi` works, then `sadd resume`.").format(
+                reason=reason
+            )
+        )
     return state
 
 
@@ -83,4 +88,4 @@ def _reason(output: str) -> str:
     for line in output.splitlines():
         with suppress(msgspec.DecodeError, KeyError, TypeError):
             return str(msgspec.json.decode(line)["result"])
-    return output.strip()[-1000:] or "it exited without a word"
+    return output.strip()[-1000:] or _("it exited without a word")

@@ -18,16 +18,20 @@ from sadd.drivers.calls import Calls
 from sadd.drivers.grant import Grants
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
 from sadd.drivers.steering import Steering, about_live_run, recap
+from sadd.drivers.words import send_words
 from sadd.engine import briefs
 from sadd.engine.gates import Gate
-from sadd.engine.records import Reply, Usage
+from sadd.engine.ledger import offer_name
+from sadd.engine.records import Offer, Reply, Usage
 from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.rules.guards import guards, keeping_out_of
 from sadd.rules.standing import CheckResult
 from sadd.runs import activity, view
 from sadd.runs.session import EXIT_CODES, Session, State
-from sadd.text import inline, line
+from sadd.terms import status_of
+from sadd.text import fit, inline
 
 # How often to look for a stop or an answer from another terminal.
 POLL_SECONDS = 0.2
@@ -67,7 +71,7 @@ class ModDriver:
         try:
             self.session.driver.acquire(timeout=1)
         except Timeout:
-            self.pipe.send("show", text=f"Run {self.session.id} is under way already.")
+            self.pipe.send("show", text=_("Run {run} is under way already.").format(run=self.session.id))
             return 0
         try:
             # What a driver that crashed has left there is no longer true.
@@ -75,16 +79,17 @@ class ModDriver:
             return self._loop(adopt)
         except HostGoneError:
             if self.session.peek().status == "running":
-                self.session.stop("The conversation ended.")
+                self.session.stop(_("The conversation ended."))
             return 1
         finally:
             self._cancel(list(self.issued))
             self.session.driver.release()
 
     def _loop(self, adopt: Mapping[str, str]) -> int:
+        send_words(self.pipe)
         self.grants.put_off_first_checks()
         state, controls_seen = self.session.advance(), 0
-        self.calls.take_over(it for it in state.actions if isinstance(it, Launch) and it.offer.label in adopt)
+        self.calls.take_over(it for it in state.actions if isinstance(it, Launch) and self._label(it) in adopt)
         while True:
             if len(state.run.ledger.controls) != controls_seen:
                 controls_seen = len(state.run.ledger.controls)
@@ -106,6 +111,10 @@ class ModDriver:
             text = templates.render("notices/waiting.md", gate=gate, run=state.run, asked=self.interactive)
             self.pipe.send("show", text=text, note=about_live_run(state, can_pass_on=False))
         return EXIT_CODES[state.status]
+
+    def _label(self, launch: Launch) -> str:
+        """A reloaded mod knows an agent by it. So it is the recorded one, however a translation has changed since."""
+        return self.session.journal.read(offer_name(launch.name), Offer).label
 
     def _is_held(self, action: Action) -> bool:
         return isinstance(action, Launch) and action.not_before > time.time()
@@ -155,7 +164,7 @@ class ModDriver:
             self.concluded = True
             self.pipe.send("show", text=state.summary, note=recap(state))
             if state.run.ledger.end:
-                self._notify(state, state.status + ", unverified" * bool(state.run.ledger.end.unverified))
+                self._notify(state, status_of(state.status, state.run.ledger.end.unverified))
         for name, action in wanted.items():
             if name not in self.issued and name not in self.dismissed and not self._is_held(action):
                 self._issue(state, action, adopt)
@@ -167,10 +176,10 @@ class ModDriver:
             self.pipe.send(
                 "agent",
                 id=name,
-                **view.describe(run, action, self._read_rules),
+                **view.describe(run, action, self._read_rules) | {"label": self._label(action)},
                 guards=[*guards(git_allowed=state.job.git_allowed), *(keeping_out_of(run.home) if run.home else ())],
                 twin=[str(run.root), str(run.home)] if run.home else None,
-                agentId=adopt.get(action.offer.label) or author or None,
+                agentId=adopt.get(self._label(action)) or author or None,
                 repair=briefs.repair(action) if author else None,
             )
         elif isinstance(action, Check):
@@ -202,7 +211,7 @@ class ModDriver:
 
     def _notify(self, state: State, news: str) -> None:
         if self.interactive:
-            self.pipe.send("notify", text=f"{line(state.run.task, 50)}: {line(news, 150)}")
+            self.pipe.send("notify", text=f"{fit(state.run.task, 50)}: {fit(news, 150)}")
 
     def _log(self, check: Check) -> Path:
         return host.temp_folder() / f"{os.getpid()}-{zlib.crc32(check.name.encode()):08x}.log"

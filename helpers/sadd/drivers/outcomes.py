@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from sadd.drivers.pipe import Message
 from sadd.engine.records import Failure, Reply, Usage
+from sadd.messages import _
 from sadd.replies.shapes import AFTERTHOUGHT
 from sadd.roles import Model
 from sadd.rules.standing import CheckResult
@@ -83,9 +84,9 @@ def _failed_launch(message: Message) -> Reply:
     if re.match(r"Agent type .* not found", text):
         return Reply(text, failure="missing")
     if "cwd and isolation" in text:
-        return Reply("Its definition sets `isolation`, but sadd's agents work in your own tree.", failure="denied")
+        return Reply(_("Its definition sets `isolation`, but sadd's agents work in your own tree."), failure="denied")
     if "$.agent.call(Agent) produced no result" in text:
-        return Reply("A hook deferred the launch.", failure="denied")
+        return Reply(_("A hook deferred the launch."), failure="denied")
     return Reply(text, failure="denied" if "deny" in message else "error")
 
 
@@ -111,7 +112,9 @@ def check(message: Message, log: Path) -> CheckResult:
         return CheckResult("timed out", log=kept)
     if record.get("backgroundTaskId") or record.get("interrupted") or "Command timed out" in text:
         after = record.get("timedOutAfterMs")
-        limit = host_limit(after / 1000) if after else "Claude Code, which interrupted it or moved it to the background"
+        limit = (
+            host_limit(after / 1000) if after else _("Claude Code, which interrupted it or moved it to the background")
+        )
         return CheckResult("timed out", log=kept, limit=limit)
     if "deny" in message or "thrown" in message:
         return CheckResult("denied", output=message.get("deny") or message.get("thrown") or "")
@@ -121,4 +124,6 @@ def check(message: Message, log: Path) -> CheckResult:
 
 
 def host_limit(seconds: float) -> str:
-    return f"Claude Code's own limit of {seconds:g} seconds on a Bash call (BASH_MAX_TIMEOUT_MS)"
+    return _("Claude Code's own limit of {seconds:g} seconds on a Bash call (BASH_MAX_TIMEOUT_MS)").format(
+        seconds=seconds
+    )

@@ -14,6 +14,7 @@ from sadd.engine.records import Failure, Reply
 from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.rules.standing import CheckResult, CheckStatus
 from sadd.runs import view
 from sadd.runs.session import Session, State
@@ -43,13 +44,15 @@ def take_task(root: Path, name: str) -> str:
 def refuse_what_needs_the_mod(session: Session) -> None:
     """A limit that cannot be kept must not pass for one that is."""
     if session.read().home:
-        session.stop("Its agents cannot be kept to the worktree.")
-        raise SaddError("Without the mod, agents cannot be kept to a worktree. Start again without `--worktree`.")
+        session.stop(_("Its agents cannot be kept to the worktree."))
+        raise SaddError(_("Without the mod, agents cannot be kept to a worktree. Start again without `--worktree`."))
     if session.read().ledger.budget is not None:
-        session.stop("The budget cannot be kept.")
+        session.stop(_("The budget cannot be kept."))
         raise SaddError(
-            "Without the mod the host gives no cost figures, so the budget cannot be kept, and the run is stopped. "
-            "To go on with no limit: /sadd:resume --budget none"
+            _(
+                "Without the mod the host gives no cost figures, so the budget cannot be kept, and the run is "
+                "stopped. To go on with no limit: /sadd:resume --budget none"
+            )
         )
 
 

@@ -13,6 +13,7 @@ from filelock import FileLock
 from msgspec import Raw, Struct
 
 from sadd.errors import SaddError
+from sadd.messages import _
 
 T = TypeVar("T")
 FORMAT = 2
@@ -66,7 +67,7 @@ class Journal:
     def refresh(self) -> None:
         if not self.path.exists():
             if self.entries:
-                raise SaddError(f"Run {self.path.parent.name} has been deleted.")
+                raise SaddError(_("Run {run} has been deleted.").format(run=self.path.parent.name))
             return
         with self.path.open("rb") as file:
             file.seek(self._size)
@@ -84,17 +85,24 @@ class Journal:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             raise self.damaged(number, str(error)) from None
         if entry.format > FORMAT:
-            raise SaddError(f"{self.path} was written by a newer sadd (format {entry.format}). Update the plugin.")
+            raise SaddError(
+                _("{path} was written by a newer sadd (format {format}). Update the plugin.").format(
+                    path=self.path, format=entry.format
+                )
+            )
         if entry.number != number:
-            raise self.damaged(number, f"it holds entry {entry.number}")
+            raise self.damaged(number, _("it holds entry {number}").format(number=entry.number))
         if entry.crc != _checksum(entry.name, entry.value):
-            raise self.damaged(number, "its checksum does not match")
+            raise self.damaged(number, _("its checksum does not match"))
         return entry
 
     def damaged(self, line: int, reason: str) -> SaddError:
         return SaddError(
-            f"The journal {self.path} is damaged at line {line}: {reason}. Nothing was erased. Restore the file, "
-            "or delete that line and all after it to redo the work from there, or `sadd stop` and start afresh."
+            _(
+                "The journal {path} is damaged at line {line}: {reason}. Nothing was erased. Restore the file, "
+                "or delete that line and all after it to redo the work from there, or `sadd stop` and start "
+                "afresh."
+            ).format(path=self.path, line=line, reason=reason)
         )
 
     def append(self, kind: str, name: str, value: object) -> None:
@@ -120,8 +128,10 @@ class Journal:
             return msgspec.json.decode(entry.value, type=kind, dec_hook=self.revive)
         except msgspec.DecodeError as error:
             raise SaddError(
-                f"This release of sadd cannot read line {entry.number} of {self.path}: {error}. "
-                "The run can still be stopped, and a new one started."
+                _(
+                    "This release of sadd cannot read line {number} of {path}: {error}. The run can still be "
+                    "stopped, and a new one started."
+                ).format(number=entry.number, path=self.path, error=error)
             ) from None
 
     def of_kind(self, kind: str) -> list[Entry]:

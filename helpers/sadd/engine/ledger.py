@@ -24,6 +24,7 @@ from sadd.engine.records import (
     Weakened,
 )
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.roles import LOWER, Model
 
 
@@ -59,9 +60,9 @@ class Ledger:
     @property
     def start(self) -> Start:
         if not self._journal.path.exists():
-            raise SaddError(f"Run {self._journal.path.parent.name} has been deleted.")
+            raise SaddError(_("Run {run} has been deleted.").format(run=self._journal.path.parent.name))
         if not self._journal.of_kind("start"):
-            raise self._journal.damaged(1, "the run's first entry is missing")
+            raise self._journal.damaged(1, _("the run's first entry is missing"))
         return self._journal.values("start", Start)[0]
 
     @property

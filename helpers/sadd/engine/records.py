@@ -6,12 +6,14 @@ from msgspec import Raw, Struct
 
 from sadd.config import Settings
 from sadd.git import GitState
+from sadd.messages import _
 from sadd.roles import Model
 from sadd.rules.language import Language
 from sadd.rules.standing import CheckResult, Standing
 from sadd.snapshots.changes import Change
 from sadd.snapshots.completion import Completion
 from sadd.snapshots.store import MAIN_TREE
+from sadd.terms import term
 
 Ending = Literal["passed", "failed", "stopped", "planned"]
 Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing", "no model", "refused"]
@@ -134,6 +136,13 @@ class Reply(Struct, omit_defaults=True):
     model: str = ""
     # When the usage limit that stopped it resets.
     resets_at: float | None = None
+    # The `errors` in the run's language, unless that is English.
+    translated_errors: list[str] = []
+
+    @property
+    def complaints(self) -> list[str]:
+        """The errors, for the user."""
+        return self.translated_errors or self.errors
 
 
 class Answer(Struct, omit_defaults=True):
@@ -222,8 +231,10 @@ class Probed(Struct):
     @property
     def outcome(self) -> str:
         if not self.now.ran:
-            return f"not run ({self.now.status})"
-        return f"{self.before.status} without the change, {self.now.status} with it"
+            return _("not run ({status})").format(status=term(self.now.status))
+        return _("{before} without the change, {now} with it").format(
+            before=term(self.before.status), now=term(self.now.status)
+        )
 
     @property
     def shows_change(self) -> bool:
@@ -257,7 +268,7 @@ class Judgement(Struct, kw_only=True, omit_defaults=True):
 
     @property
     def label(self) -> str:
-        verdict = "stale" if self.stale else "PASS" if self.passed else "FAIL"
+        verdict = _("stale") if self.stale else "PASS" if self.passed else "FAIL"
         return f"{verdict} {self.score}".strip()
 
 

@@ -9,14 +9,16 @@ from sadd.engine.authorship import Authored
 from sadd.engine.records import Control
 from sadd.engine.run import Run
 from sadd.files import on_disk
+from sadd.messages import _
 from sadd.snapshots.changes import Change
 from sadd.snapshots.objects import FINGERPRINT, LARGEST_STORED
 from sadd.snapshots.restore import revert
 from sadd.snapshots.store import Snapshot
 from sadd.text import code, size
 
-_NO_COPY = f"unreadable or over {size(LARGEST_STORED)}, so there is no copy of it"
-_CONFLICT = "edited since, in or next to the run's lines (`sadd versions` has each version of it)"
+
+def _no_copy() -> str:
+    return _("unreadable or over {limit}, so there is no copy of it").format(limit=size(LARGEST_STORED))
 
 
 @dataclass
@@ -57,17 +59,21 @@ class Reversal:
             wanted = objects.without(current, changes)
             if wanted == current or path in self.refused:
                 continue
-            if wanted is None:
-                self.refused[path] = _CONFLICT if current else "deleted or moved since the run changed it"
+            if wanted is None and current:
+                self.refused[path] = _(
+                    "edited since, in or next to the run's lines (`sadd versions` has each version of it)"
+                )
+            elif wanted is None:
+                self.refused[path] = _("deleted or moved since the run changed it")
             elif path in now.fingerprinted:
-                self.refused[path] = _NO_COPY
+                self.refused[path] = _no_copy()
             elif not wanted and path in arrived and not self.is_redo:
-                self.refused[path] = "it seems to have been moved here, so it may be the only copy"
+                self.refused[path] = _("it seems to have been moved here, so it may be the only copy")
             else:
                 self.changes.append(Change(path, wanted, current))
         kept = [change for change in self.changes if change.old]
         for change, content in zip(kept, objects.contents([change.old for change in kept]), strict=True):
-            self.refused |= {change.path: _NO_COPY} if content.startswith(FINGERPRINT) else {}
+            self.refused |= {change.path: _no_copy()} if content.startswith(FINGERPRINT) else {}
         self._keep_last_copies()
         return self
 
@@ -84,7 +90,9 @@ class Reversal:
             while (origin := origins.get(places[-1])) and origin not in places:
                 places.append(origin)
             if places[-1] not in made and not any(it in coming_back or self._is_there(it) for it in places[1:]):
-                stranded[path] = f"it is the only copy of {code(places[-1])}, which does not come back"
+                stranded[path] = _("it is the only copy of {path}, which does not come back").format(
+                    path=code(places[-1])
+                )
         return stranded
 
     def _is_there(self, path: str) -> bool:
@@ -98,7 +106,7 @@ class Reversal:
         """Return the paths that were changed. Call it inside a transaction. What it replaces is saved first."""
         run, store = self.run, self.run.tree.store
         now, entries = self._now()
-        self.refused |= {it.path: "edited just now" for it in self.changes if entries.get(it.path, "") != it.new}
+        self.refused |= {it.path: _("edited just now") for it in self.changes if entries.get(it.path, "") != it.new}
         self._keep_last_copies()
         store.save(now, run.id)
         if action != "redo":
@@ -106,9 +114,9 @@ class Reversal:
             run.journal.append("control", "", begun)
         load = cache(store.load)
         blocked = revert(store, self.changes, lambda path: list(map(load, self.before[path])))
-        self.refused |= dict.fromkeys(blocked, "something else is in its way")
+        self.refused |= dict.fromkeys(blocked, _("something else is in its way"))
         if stranded := self._stranded(set()):
-            revert(store, [Change(path, entries[path], "") for path in stranded], lambda _: [now])
+            revert(store, [Change(path, entries[path], "") for path in stranded], lambda path: [now])
             self.refused |= stranded
         run.tree.written()
         # A merged file is in no other snapshot, and a redo needs it.

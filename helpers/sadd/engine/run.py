@@ -19,6 +19,7 @@ from sadd.engine.records import Reply
 from sadd.engine.requests import Fact, Flow
 from sadd.engine.tree import Tree
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.replies.parse import parse
 from sadd.replies.shapes import InvalidReplyError, Shape
 from sadd.rules.language import language_of
@@ -64,8 +65,10 @@ class Report(Generic[S_co]):
                 return parse(self.text, self._shape)
             except InvalidReplyError as error:
                 raise SaddError(
-                    f"This release of sadd cannot read the report {self.path}: {error.args[0]} "
-                    "The run can still be stopped or undone, and a new one started."
+                    _(
+                        "This release of sadd cannot read the report {path}: {reason} The run can still be stopped or "
+                        "undone, and a new one started."
+                    ).format(path=self.path, reason=error.args[0])
                 ) from None
 
 

@@ -13,6 +13,7 @@ from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger
 from sadd.engine.own_files import RunFolder
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.snapshots.changes import Change
 from sadd.snapshots.store import Store
 
@@ -45,7 +46,11 @@ def find(root: Path, wanted: str | None = None) -> str:
         raise SaddError(f"There is no run in {root} yet. Start one with /do-in-steps or /pir2.")
     ids = run_ids(root)
     if wanted not in ids:
-        raise SaddError(f"There is no run '{wanted}' in {root}. The latest are: {', '.join(ids[-5:]) or 'none'}.")
+        raise SaddError(
+            _("There is no run '{wanted}' in {root}. The latest are: {latest}.").format(
+                wanted=wanted, root=root, latest=", ".join(ids[-5:]) or _("none")
+            )
+        )
     return wanted
 
 
@@ -63,14 +68,24 @@ def locate(root: Path, wanted: str | None, *, is_only_a_look: bool = False) -> t
         candidates = [*others, *filter(None, [current_id(root)])]
         going = [run for run in candidates if _is_going(runs[run], run)]
         if len(going) > 1 and not is_only_a_look:
-            raise SaddError(f"Several runs are going. Say which with --run: {', '.join(going)}.")
+            raise SaddError(_("Several runs are going. Say which with --run: {going}.").format(going=", ".join(going)))
         wanted = max(going or candidates, key=lambda run: (folder_of(runs[run], run) / journal.NAME).stat().st_mtime_ns)
     if wanted is None:
         return root, find(root)
     matching = [wanted] if wanted in runs else [run for run in runs if wanted and wanted in run]
     if len(matching) != 1:
-        latest = ", ".join((matching or list(runs))[-5:]) or "none"
-        raise SaddError(f"There is no {'single ' * bool(matching)}run '{wanted}' in {root}. The latest are: {latest}.")
+        latest = ", ".join((matching or list(runs))[-5:]) or _("none")
+        if matching:
+            raise SaddError(
+                _("There is no single run '{wanted}' in {root}. The latest are: {latest}.").format(
+                    wanted=wanted, root=root, latest=latest
+                )
+            )
+        raise SaddError(
+            _("There is no run '{wanted}' in {root}. The latest are: {latest}.").format(
+                wanted=wanted, root=root, latest=latest
+            )
+        )
     return runs[matching[0]], matching[0]
 
 

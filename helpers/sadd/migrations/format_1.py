@@ -14,6 +14,7 @@ from sadd.engine.journal import Entry
 from sadd.engine.records import Answer, Checked, Judgement, Moment, Offer, Reply
 from sadd.engine.run import Report, Run, Stored
 from sadd.files import slug
+from sadd.messages import _
 from sadd.replies.shapes import Shape
 from sadd.results import read_output
 from sadd.workflows.common.checks import BEFORE
@@ -124,7 +125,7 @@ class Reader:
                 code = result.exit_code or int(result.status == "failed")
                 results = read_output(Path(log.name), self.run.cwd, exit_code=code, command=check.command)
             if "\n[… cut …]\n" in result.output:
-                results = replace(results, unread="An earlier release kept only a part of the output.")
+                results = replace(results, unread=_("An earlier release kept only a part of the output."))
             status = "could not run" if result.ran and results.missing else result.status
             self.journal.append("results", name, replace(check, result=replace(result, status=status, results=results)))
         return Stored(self.journal, Checked, name)

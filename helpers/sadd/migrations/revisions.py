@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.workflows.common.workflow import Workflow
 
 
@@ -17,7 +18,7 @@ def upgrade(run: Run, workflow: Workflow[Any]) -> None:
     checkpoints = run.journal.of_kind("checkpoint")
     revision = run.journal.read(checkpoints[-1].name, _Revised).revision if checkpoints else run.start.revision
     if revision > workflow.revision:
-        raise SaddError(f"Run {run.id} was written by a newer sadd. Update the plugin.")
+        raise SaddError(_("Run {run} was written by a newer sadd. Update the plugin.").format(run=run.id))
     if revision == 0:
         from sadd.migrations import format_1, format_1_pir2, format_1_steps
 

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies.nothing import is_nothing, is_unset, opening, opens_with_none, plain
 from sadd.replies.shapes import InvalidReplyError, fields, is_struct, without_none
@@ -26,7 +27,9 @@ def optional_text(value: str, key: str) -> str:
     if is_unset(value):
         return ""
     if opens_with_none(value):
-        raise InvalidReplyError(f"`{key}` says none and then says more. Write none alone, or only what applies.")
+        raise InvalidReplyError(
+            _("`{key}` says none and then says more. Write none alone, or only what applies.").format(key=key)
+        )
     return value
 
 
@@ -53,7 +56,7 @@ def _record(mapping: dict[str, Any], kind: Any) -> dict[str, Any]:
     for field in fields(kind):
         given = [item for key, item in mapping.items() if re.sub(r"[ -]", "_", key.strip("* ").lower()) == field.name]
         if len(given) > 1:
-            raise InvalidReplyError(f"The key `{field.name}` appears twice in one mapping.")
+            raise InvalidReplyError(_("The key `{key}` appears twice in one mapping.").format(key=field.name))
         if given and (field.required or given[0] not in ("", "null", "~")):
             record[field.name] = _coerce(given[0], field.type, field.name)
     return record
@@ -70,15 +73,19 @@ def _scalar(value: str, kind: Any, key: str) -> object:
         number = _NUMBER.fullmatch(f".{word}" if value.startswith(".") else word)
         if number and not re.match(r"\W*[-<>]", value):
             return float(number[1]) / (100 if number[2] else 1)
-        expected = "one number"
+        expected = _("one number")
     elif wanted is bool or get_origin(wanted) is Literal:
         options = {"yes": True, "no": False} if wanted is bool else {it.lower(): it for it in get_args(wanted)}
         if (said := word if word in options else _WORDS.get(word, "")) in options:
             return options[said]
-        expected = " or ".join(get_args(wanted) or ("true", "false"))
+        expected = _(" or ").join(get_args(wanted) or ("true", "false"))
     else:
         return value
-    raise InvalidReplyError(f"`{key}` must be {expected} with no remark or comment, not `{value[:80]}`.")
+    raise InvalidReplyError(
+        _("`{key}` must be {expected} with no remark or comment, not `{value}`.").format(
+            key=key, expected=expected, value=value[:80]
+        )
+    )
 
 
 def _as_text(value: Any) -> str:

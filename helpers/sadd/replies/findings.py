@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, cast
 
+from sadd.messages import N_, _
 from sadd.patterns import pattern
 from sadd.replies.nothing import is_nothing, plain
 from sadd.replies.readers import owed
@@ -38,7 +39,9 @@ _NONE_GRAVE = pattern(
     re.IGNORECASE | re.MULTILINE,
 )
 _PLACE = pattern(r"`([^`\s:]+)(?::[^`]*)`|`([^`\s]+\.\w+)`|([\w./-]+\.\w+):\d+")
-_UNRATED = "Start this finding with [Critical], [High], [Medium] or [Low], or write only none if there are no findings"
+_UNRATED = N_(
+    "Start this finding with [Critical], [High], [Medium] or [Low], or write only none if there are no findings"
+)
 
 
 class Finding(Record):
@@ -67,9 +70,9 @@ def read_findings(part: Part) -> list[Finding]:
         elif found and (inside or block.level > 1 or block.kind == "text"):
             found[-1].text += "\n" + block.text
         elif leads or not (block.kind == "heading" or block.text.rstrip("*").endswith((":", "："))):
-            raise InvalidReplyError(f"{_UNRATED}: {block.text[:80]}")
+            raise InvalidReplyError(f"{_(_UNRATED)}: {block.text[:80]}")
     if not found and not group and not all(_says_none(block.text) for block in part.blocks):
-        raise InvalidReplyError(f"{_UNRATED}: {part.text[:80]}")
+        raise InvalidReplyError(f"{_(_UNRATED)}: {part.text[:80]}")
     for finding in found:
         place = _PLACE.search(finding.text[:1000])
         finding.file = next(filter(None, place.groups())) if place else ""
@@ -88,6 +91,9 @@ def stray_findings(found: list[Finding], document: Document) -> Iterator[str]:
     if label := _GRAVE_LABEL.search(text):
         line = text[text.rfind("\n", 0, label.end()) + 1 :].partition("\n")[0]
         yield (
-            f"This is marked Critical or High, but is not listed as such a finding: {line[:120]}. If it stands, make "
-            "it a bullet under `### Findings` that starts with its severity. Otherwise leave the label out."
+            _(
+                "This is marked Critical or High, but is not listed as such a finding: {line}. If it stands, "
+                "make it a bullet under `### Findings` that starts with its severity. Otherwise leave the label "
+                "out."
+            ).format(line=line[:120])
         )

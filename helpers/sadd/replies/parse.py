@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from sadd import markdown
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.coercion import convert, optional_text
@@ -30,11 +31,11 @@ _MOST_BLOCKS = 50
 
 def parse(text: str, shape: type[S]) -> S:
     if not text.strip():
-        raise InvalidReplyError("The reply is empty. Your final message is the report.")
+        raise InvalidReplyError(_("The reply is empty. Your final message is the report."))
     # JSON can carry half of a surrogate pair, which nothing downstream can encode.
     text = text.encode(errors="replace").decode()
     if len(text.encode()) > LARGEST_REPLY:
-        raise InvalidReplyError(f"The reply is over the limit of {size(LARGEST_REPLY)}.")
+        raise InvalidReplyError(_("The reply is over the limit of {limit}.").format(limit=size(LARGEST_REPLY)))
     text = printable("\n".join(markdown.split_lines(text)))
     reply: Any = _from_yaml(text, shape) if issubclass(shape, YamlReply) else _from_markdown(text, shape)
     if problems := list(reply.problems()):
@@ -56,7 +57,9 @@ def _yaml_and_chatter(text: str, shape: type[YamlReply]) -> tuple[str, str]:
     if not found:
         start = next((number for number, line in enumerate(lines) if key.match(line)), None)
         if start is None:
-            raise InvalidReplyError(f"No YAML block with the keys {names.replace('|', ', ')} was found.")
+            raise InvalidReplyError(
+                _("No YAML block with the keys {keys} was found.").format(keys=names.replace("|", ", "))
+            )
         if start and lines[start - 1].strip() == "{":
             found = ["\n".join(lines[start - 1 :]).rpartition("}")[0] + "}"]
         else:
@@ -80,17 +83,19 @@ def _fenced(lines: list[str]) -> Iterator[str]:
                 yield "\n".join(lines[start:number])
             opening = None
     if opening:
-        raise InvalidReplyError("The reply is cut off: its last code block is never closed.")
+        raise InvalidReplyError(_("The reply is cut off: its last code block is never closed."))
 
 
 def _from_yaml(text: str, shape: type[YamlReply]) -> YamlReply:
     source, chatter = _yaml_and_chatter(text, shape)
     names = "|".join([yaml_data.JUDGED, *(field.name for field in fields(shape))])
     if stray := re.search(rf"(?:^[ \t\"-]{{0,40}}|[{{,] ?\"?|`)({names})\"?:", chatter, re.MULTILINE):
-        raise InvalidReplyError(f"`{stray[1]}:` also appears outside the YAML block. Give one block, and all in it.")
+        raise InvalidReplyError(
+            _("`{key}:` also appears outside the YAML block. Give one block, and all in it.").format(key=stray[1])
+        )
     data = yaml_data.load_prose(source)
     if not isinstance(data, dict):
-        raise InvalidReplyError("The YAML must be a mapping.")
+        raise InvalidReplyError(_("The YAML must be a mapping."))
     if len(data) == 1 and data.keys().isdisjoint(field.name for field in fields(shape)):
         data = next((inner for inner in data.values() if isinstance(inner, dict)), data)
     return convert(shape.complete(data), shape)
@@ -108,11 +113,18 @@ def _from_markdown(text: str, shape: type[Shape]) -> Shape:
             values[field.name] = note.read(lines) if note.read else _one_value(note.key, lines)
         elif isinstance(note, Section) and (part := document.section((note.heading, *note.aliases))):
             if part.repeated and (note.required or note.read):
-                raise InvalidReplyError(f"`### {note.heading}` appears twice, with different content. Give it once.")
+                raise InvalidReplyError(
+                    _("`### {heading}` appears twice, with different content. Give it once.").format(
+                        heading=note.heading
+                    )
+                )
             values[field.name] = note.read(part) if note.read else part.body() if field.type is str else part.items()
         elif note.required:
-            what = f"`{note.key}:` line" if isinstance(note, Marker) else f"`### {note.heading}` section"
-            missing.append(f"The {what} is missing.")
+            missing.append(
+                _("The `{key}:` line is missing.").format(key=note.key)
+                if isinstance(note, Marker)
+                else _("The `### {heading}` section is missing.").format(heading=note.heading)
+            )
         if field.name in values and note.contradictions:
             problems += note.contradictions(values[field.name], document)
     reply = shape(**values)
@@ -126,5 +138,7 @@ def _from_markdown(text: str, shape: type[Shape]) -> Shape:
 def _one_value(key: str, lines: list[str]) -> str:
     given = {optional_text(line, key) for line in lines} - {""}
     if len(given) > 1 or not all(lines):
-        raise InvalidReplyError(f"Give one `{key}:` line with its value on that line, or leave it out.")
+        raise InvalidReplyError(
+            _("Give one `{key}:` line with its value on that line, or leave it out.").format(key=key)
+        )
     return given.pop() if given else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+from sadd.messages import _
 from sadd.replies import readers, verdicts
 from sadd.replies.claims import NO_OP, changed_files
 from sadd.replies.findings import OUTSIDE_THE_REMIT, Finding, read_findings, stray_findings
@@ -152,9 +153,11 @@ class Blueprint(MarkdownReply, kw_only=True):
 
     def problems(self) -> Iterator[str]:
         if not self.steps and not self.is_request():
-            yield "`Implementation steps` has no numbered steps."
+            yield _("`Implementation steps` has no numbered steps.")
         if len(self.steps) > MOST_STEPS:
-            yield f"A plan has at most {MOST_STEPS} steps, and this one has {len(self.steps)}."
+            yield _("A plan has at most {most} steps, and this one has {count}.").format(
+                most=MOST_STEPS, count=len(self.steps)
+            )
 
 
 class Implementation(MarkdownReply, kw_only=True):
@@ -227,7 +230,7 @@ class Refactoring(MarkdownReply, kw_only=True):
 
     def problems(self) -> Iterator[str]:
         if self.count and not self.proposals:
-            yield f"`PROPOSALS: {self.count}` needs the proposals listed under `### Proposals`."
+            yield _("`PROPOSALS: {count}` needs the proposals listed under `### Proposals`.").format(count=self.count)
 
 
 class TestReport(MarkdownReply, kw_only=True):
@@ -265,7 +268,9 @@ class TestReport(MarkdownReply, kw_only=True):
 
     def problems(self) -> Iterator[str]:
         if self.verdict == "PASS" and (self.cause or self.established or self.shard):
-            yield "The verdict is PASS, but the reply gives the cause of a failure. Say FAIL, or leave the cause out."
+            yield _(
+                "The verdict is PASS, but the reply gives the cause of a failure. Say FAIL, or leave the cause out."
+            )
 
 
 class Walkthrough(MarkdownReply, kw_only=True):

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies.nothing import is_nothing, opening, opens_with_none, plain
 from sadd.replies.readers import commands, owed
@@ -54,10 +55,14 @@ def risk_flags(part: Part) -> dict[str, str]:
         if opening(match[2]) not in _OFF and not opens_with_none(match[2]):
             flags.update(dict.fromkeys(names, match[2].strip(" :：—–-|*")))
         elif plain(match[2]) is None:
-            raise InvalidReplyError(f"Under `Risk flags`, list only the flags that are on, and not: {line[:80]}")
+            raise InvalidReplyError(
+                _("Under `Risk flags`, list only the flags that are on, and not: {line}").format(line=line[:80])
+            )
     for line in unread:
         if not flags or set(re.findall(r"\bf[123]\b|(?<=\()[a-e](?=\))", line, re.ASCII)) - stated:
-            raise InvalidReplyError(f"Under `Risk flags`, write only none, or start this with its flag: {line[:80]}")
+            raise InvalidReplyError(
+                _("Under `Risk flags`, write only none, or start this with its flag: {line}").format(line=line[:80])
+            )
     return flags
 
 
@@ -90,7 +95,9 @@ def decision(part: Part) -> Decision | None:
     explicit = advice and "\n" not in advice[0]
     recommended = _letter(advice) if advice and (explicit or not tagged) else tagged[0] if tagged else ""
     if recommended not in options:
-        raise InvalidReplyError("USER_DECISION_REQUIRED needs options `(A) …`, `(B) …` and a `Recommendation: A` line.")
+        raise InvalidReplyError(
+            _("USER_DECISION_REQUIRED needs options `(A) …`, `(B) …` and a `Recommendation: A` line.")
+        )
     return Decision(text, options, recommended)
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, cast
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.coercion import convert
@@ -46,7 +47,7 @@ class Topic(Record):
 def owed(part: Part) -> str:
     """A section that must say something, if only "none"."""
     if not part.text and not part.marked:
-        raise InvalidReplyError("A required section is empty, as if the reply were cut off. Fill it, or write none.")
+        raise InvalidReplyError(_("A required section is empty, as if the reply were cut off. Fill it, or write none."))
     return part.body()
 
 
@@ -55,7 +56,7 @@ def count(lines: list[str]) -> int:
         return int(number[1])
     if is_nothing(lines[0]):
         return 0
-    raise InvalidReplyError("The `PROPOSALS:` line must give a number.")
+    raise InvalidReplyError(_("The `PROPOSALS:` line must give a number."))
 
 
 def affirmed(lines: list[str]) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal
 
+from sadd.messages import _
 from sadd.replies.claims import NO_OP, changed_files
 from sadd.replies.nothing import is_unset
 from sadd.replies.shapes import MOST_STEPS, InvalidReplyError, MarkdownReply, Marker, Record, Section, YamlReply
@@ -45,15 +46,19 @@ class PlannedStep(Record, kw_only=True, omit_defaults=True):
 
 def step_problems(steps: Sequence[PlannedStep], first: int = 1) -> Iterator[str]:
     if not 0 < len(steps) <= MOST_STEPS - first + 1:
-        yield f"A plan has 1 to {MOST_STEPS} steps, and this one has {first - 1 + len(steps)}."
+        yield _("A plan has 1 to {most} steps, and this one has {count}.").format(
+            most=MOST_STEPS, count=first - 1 + len(steps)
+        )
         return
     for number, step in enumerate(steps, first):
         if not step.name or not step.description:
-            yield f"Step {number} needs a name and a description."
+            yield _("Step {number} needs a name and a description.").format(number=number)
         if wrong := [other for other in step.depends_on if not 1 <= other < number]:
-            yield f"Step {number} depends on {wrong}, but it may only depend on earlier steps."
+            yield _("Step {number} depends on {wrong}, but it may only depend on earlier steps.").format(
+                number=number, wrong=wrong
+            )
     if steps[-1].breaks_checks:
-        yield "The last step cannot have `breaks_checks`: no later step would mend them."
+        yield _("The last step cannot have `breaks_checks`: no later step would mend them.")
 
 
 class Plan(YamlReply, kw_only=True):
@@ -108,21 +113,23 @@ class Rubric(YamlReply, kw_only=True):
     def complete(cls, data: dict[str, Any]) -> dict[str, Any]:
         for key in _keys(data):
             if re.search(r"threshold|pass(?:ing)?[_ -]?(?:score|mark)|min(?:imum)?[_ -]?score", key, re.IGNORECASE):
-                raise InvalidReplyError(f"Remove `{key}`: a specification says nothing about what passes.")
+                raise InvalidReplyError(
+                    _("Remove `{key}`: a specification says nothing about what passes.").format(key=key)
+                )
         return data
 
     def problems(self) -> Iterator[str]:
         if self.question:
             return
         if not self.checklist or not self.rubric_dimensions:
-            yield "`checklist` and `rubric_dimensions` both need at least one entry."
+            yield _("`checklist` and `rubric_dimensions` both need at least one entry.")
         yield from _repeated(item.id for item in self.checklist)
         yield from _repeated(dimension.name for dimension in self.rubric_dimensions)
         for dimension in self.rubric_dimensions:
             if sorted(dimension.score_definitions) != list("12345") or not all(dimension.score_definitions.values()):
-                yield f"`{dimension.name}` needs `score_definitions` for exactly 1, 2, 3, 4 and 5."
+                yield _("`{name}` needs `score_definitions` for exactly 1, 2, 3, 4 and 5.").format(name=dimension.name)
             if not (dimension.weight > 0 and math.isfinite(dimension.weight)):
-                yield f"`{dimension.name}` needs a positive weight."
+                yield _("`{name}` needs a positive weight.").format(name=dimension.name)
 
 
 class Handoff(MarkdownReply, kw_only=True):
@@ -176,7 +183,11 @@ class Answered(YamlReply, kw_only=True):
 
     def mismatches(self, checklist: Sequence[Item]) -> Iterator[str]:
         yield from _coverage("checklist_results", [r.id for r in self.checklist_results], [i.id for i in checklist])
-        yield from (f"`{result.id}` has no evidence." for result in self.checklist_results if not result.evidence)
+        yield from (
+            _("`{name}` has no evidence.").format(name=result.id)
+            for result in self.checklist_results
+            if not result.evidence
+        )
 
 
 class IntegrationFindings(Answered, kw_only=True):
@@ -207,11 +218,11 @@ class Findings(Answered, kw_only=True):
         yield from _coverage("rubric_scores", [score.name for score in self.rubric_scores], names)
         for score in self.rubric_scores:
             if score.score not in (None, 1, 2, 3, 4, 5):
-                yield f"`{score.name}` needs an integer from 1 to 5."
+                yield _("`{name}` needs an integer from 1 to 5.").format(name=score.name)
             if not score.evidence:
-                yield f"`{score.name}` has no evidence."
+                yield _("`{name}` has no evidence.").format(name=score.name)
         if all(score.score is None for score in self.rubric_scores):
-            yield "At least one dimension must be scored."
+            yield _("At least one dimension must be scored.")
 
 
 def key_of(name: str) -> str:
@@ -219,13 +230,25 @@ def key_of(name: str) -> str:
 
 
 def _repeated(names: Iterable[str]) -> Iterator[str]:
-    return (f"`{name}` appears {times} times." for name, times in Counter(map(key_of, names)).items() if times > 1)
+    return (
+        _("`{name}` appears {times} times.").format(name=name, times=times)
+        for name, times in Counter(map(key_of, names)).items()
+        if times > 1
+    )
 
 
 def _coverage(field: str, given: Sequence[str], wanted: Sequence[str]) -> Iterator[str]:
     given_keys, wanted_keys = set(map(key_of, given)), set(map(key_of, wanted))
-    yield from (f"`{field}` lacks `{name}`." for name in wanted if key_of(name) not in given_keys)
-    yield from (f"`{name}` is not in the specification." for name in given if key_of(name) not in wanted_keys)
+    yield from (
+        _("`{field}` lacks `{name}`.").format(field=field, name=name)
+        for name in wanted
+        if key_of(name) not in given_keys
+    )
+    yield from (
+        _("`{name}` is not in the specification.").format(name=name)
+        for name in given
+        if key_of(name) not in wanted_keys
+    )
     yield from _repeated(given)
 
 

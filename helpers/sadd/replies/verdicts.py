@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies.nothing import plain
 from sadd.replies.sections import Document
@@ -28,7 +29,7 @@ def read(lines: list[str]) -> str:
     if any(re.match(r"[\W_]*fail", line, re.IGNORECASE) for line in lines):
         return "FAIL"
     if not all(map(_is_pass, lines)):
-        raise InvalidReplyError("The `VERDICT:` line must say PASS or FAIL, and nothing else.")
+        raise InvalidReplyError(_("The `VERDICT:` line must say PASS or FAIL, and nothing else."))
     return "PASS"
 
 
@@ -41,6 +42,8 @@ def contradictions(verdict: str, document: Document) -> Iterator[str]:
     others += [line for text in prose for line in text.split("\n") if _FAIL.search(line)]
     if others:
         yield (
-            f"The verdict is PASS, but the reply also says: {others[0][:120]}. Give one `VERDICT:` line and quote no "
-            "other. If a command printed the word FAIL, put it in backticks."
+            _(
+                "The verdict is PASS, but the reply also says: {line}. Give one `VERDICT:` line and quote no "
+                "other. If a command printed the word FAIL, put it in backticks."
+            ).format(line=others[0][:120])
         )

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from sadd.messages import N_, _
 from sadd.patterns import pattern
 from sadd.replies.nothing import is_nothing, opens_with_none
 from sadd.replies.shapes import InvalidReplyError
@@ -18,7 +19,7 @@ JUDGED = "answer|score|priority"
 
 _PLAIN_VALUE = pattern(r"(\s*(?:- +)?[\w-]+: +|\s*- +(?![\w-]+:(?: |$)))(\S.*)")
 _WELL_QUOTED = pattern(r"""(?:"(?:[^"\\]|\\["\\/nt])*"|'(?:[^']|'')*'|[\[{].*|[|>][+-]?\d?)\s*(?:#.*)?""")
-_QUOTE_IT = "Put the whole value in single quotes, and double any single quote inside it."
+_QUOTE_IT = N_("Put the whole value in single quotes, and double any single quote inside it.")
 
 
 def load(text: str) -> Any:
@@ -35,12 +36,16 @@ def load(text: str) -> Any:
             if isinstance(event, yaml.NodeEvent) and (change := _change(event, text, stack, opened)):
                 number = text.count("\n", 0, start)
                 line = text.split("\n")[number].strip()[:120]
-                raise InvalidReplyError(f"Line {number + 1} (`{line}`): {change}")
+                raise InvalidReplyError(
+                    _("Line {number} (`{line}`): {change}").format(number=number + 1, line=line, change=change)
+                )
             if isinstance(event, yaml.CollectionStartEvent):
                 stack.append([])
                 opened.append(event)
                 if len(stack) > DEEPEST + 1:
-                    raise InvalidReplyError(f"The YAML nests more than {DEEPEST} levels deep.")
+                    raise InvalidReplyError(
+                        _("The YAML nests more than {deepest} levels deep.").format(deepest=DEEPEST)
+                    )
             elif isinstance(event, yaml.CollectionEndEvent):
                 items = stack.pop()
                 opened.pop()
@@ -56,10 +61,10 @@ def load(text: str) -> Any:
                     items.append(printable(event.value))
     except (yaml.YAMLError, ValueError) as error:
         reason = one_line(str(error).replace('in "<unicode string>",', "at"))
-        raise InvalidReplyError(f"The YAML does not parse: {reason}") from None
+        raise InvalidReplyError(_("The YAML does not parse: {reason}").format(reason=reason)) from None
     documents = [document for document in stack[0] if document]
     if len(documents) > 1:
-        raise InvalidReplyError("There are several YAML documents. Give one.")
+        raise InvalidReplyError(_("There are several YAML documents. Give one."))
     return documents[0] if documents else ""
 
 
@@ -73,33 +78,39 @@ def _change(event: Any, text: str, stack: list[list[Any]], opened: list[Any]) ->
 
     start, end = event.start_mark.index, event.end_mark.index
     if isinstance(event, yaml.AliasEvent):
-        return "YAML aliases (`*name`) are not allowed. Write the value out, or quote it."
+        return _("YAML aliases (`*name`) are not allowed. Write the value out, or quote it.")
     if event.anchor or event.tag:
-        return f"YAML drops a leading `{'!' if event.tag else '&'}` with the word that it begins. {_QUOTE_IT}"
+        return _("YAML drops a leading `{sign}` with the word that it begins. {remedy}").format(
+            sign="!" if event.tag else "&", remedy=_(_QUOTE_IT)
+        )
     if follows_checks(1) and isinstance(event, yaml.SequenceStartEvent):
         return ""
     if not (follows_checks(1) or follows_checks(2)):
         return ""
     if not isinstance(event, yaml.ScalarEvent):
-        return f"YAML reads `: `, `[` or `{{` in a command as its own syntax. {_QUOTE_IT}"
+        return _("YAML reads `: `, `[` or `{{` in a command as its own syntax. {remedy}").format(remedy=_(_QUOTE_IT))
     return _change_to_command(event.value, text[start:end], text[end : end + 2])
 
 
 def _change_to_command(command: str, written: str, after: str) -> str:
     if opens_with_none(command) and not is_nothing(command):
-        return "This is not a command. Write `checks: []` if there are none."
+        return _("This is not a command. Write `checks: []` if there are none.")
     if written.startswith('"') and re.search(r"\\[0abefrv_NLP]", written.replace("\\\\", "")):
-        return "YAML replaces a backslash and the letter after it inside double quotes. Use single quotes."
+        return _("YAML replaces a backslash and the letter after it inside double quotes. Use single quotes.")
     if written.startswith(("'", '"', "|", ">")):
         return ""
     if "\n" in written:
-        return "YAML joins this line and the next into one command. Start each command with `- `, at the same indent."
+        return _(
+            "YAML joins this line and the next into one command. Start each command with `- `, at the same indent."
+        )
     if command.startswith("-") or (" " in command and re.match(r",[^\s\]]", after)):
-        return f"YAML reads the brackets or a comma of this command as a list. {_QUOTE_IT}"
+        return _("YAML reads the brackets or a comma of this command as a list. {remedy}").format(remedy=_(_QUOTE_IT))
     try:
         shlex.split(command)
     except ValueError:
-        return f"The command ends inside its quotes, since YAML stops at ` #`, and at a comma in brackets. {_QUOTE_IT}"
+        return _(
+            "The command ends inside its quotes, since YAML stops at ` #`, and at a comma in brackets. {remedy}"
+        ).format(remedy=_(_QUOTE_IT))
     return ""
 
 
@@ -118,7 +129,7 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
     mapping = {}
     for key, value in zip(map(str, items[::2]), items[1::2], strict=True):
         if key in mapping:
-            raise InvalidReplyError(f"The key `{key}` appears twice in one mapping.")
+            raise InvalidReplyError(_("The key `{key}` appears twice in one mapping.").format(key=key))
         mapping[key] = value
     return mapping
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.commands import sole_runner
 from sadd.results.runners.report import Report
@@ -23,9 +24,9 @@ def skipped_steps(command: str, script: str, rest: Sequence[str], reports: Seque
     """`a && b` never reaches `b` while `a` fails, and make and a script with `set -e` stop in the same way."""
     chains = [command.split("&&"), script.split("&&"), steps_of_script(script or command, folder)]
     if not all(_has_reached_the_last(steps, reports) for steps in chains):
-        return "A failure keeps the rest of the command from running."
+        return _("A failure keeps the rest of the command from running.")
     if any(_has_more_to_make(error, command, folder) for line in rest if (error := _MAKE_ERROR.match(line))):
-        return "A failure stops make, so its later steps may never have run."
+        return _("A failure stops make, so its later steps may never have run.")
     return ""
 
 
@@ -62,5 +63,5 @@ def unloaded(command: str, lines: Sequence[str], reports: Sequence[Report]) -> s
     if not reports and not _RUNNER.search(command):
         return ""
     if line := next(filter(_NO_MODULE.search, lines), ""):
-        return f"Tests did not load: {line.removeprefix('E ').strip()[:200]}"
-    return "" if reports else "The test runner ended before it ran any test."
+        return _("Tests did not load: {line}").format(line=line.removeprefix("E ").strip()[:200])
+    return "" if reports else _("The test runner ended before it ran any test.")

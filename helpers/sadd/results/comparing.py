@@ -2,9 +2,9 @@
 
 import msgspec
 
+from sadd.messages import _, ngettext
 from sadd.patterns import pattern
 from sadd.results.records import JUNIT, Counts, Names, Results
-from sadd.text import plural
 
 _ONLY_SAYS_THAT_IT_FAILED = pattern(r"g?make(?:\[\d+\])?: \*\*\* |npm (?:error|ERR!)|exit status \d+$")
 
@@ -44,23 +44,29 @@ def _ran_tests(results: Results) -> set[str]:
 
 def _doubt(before: Results, now: Results, *, found_new: bool) -> str:
     if reason := now.missing or now.unread or now.stopped_early:
-        return f"A program could not start: {reason}" if now.missing else reason
+        return _("A program could not start: {reason}").format(reason=reason) if now.missing else reason
     if now.unnamed:
-        return f"The output counts {plural(now.unnamed, 'failure')} that it does not name."
+        return ngettext(
+            "The output counts {count} failure that it does not name.",
+            "The output counts {count} failures that it does not name.",
+            now.unnamed,
+        ).format(count=now.unnamed)
     if any(names.dropped for results in (before, now) for names in (results.failing, results.complaints)):
-        return "There are too many failures to compare them one by one."
+        return _("There are too many failures to compare them one by one.")
     if before.failed and (before.missing or before.unread or before.unnamed):
-        return "The earlier run does not show all that failed in it."
+        return _("The earlier run does not show all that failed in it.")
     if found_new:
         return ""
     if now.unloaded:
         return now.unloaded
     if not before.failed:
-        return "The check passed before and fails now, and its output does not say why."
+        return _("The check passed before and fails now, and its output does not say why.")
     if not now.failing and all(map(_ONLY_SAYS_THAT_IT_FAILED.match, now.complaints.listed())):
-        return "The check fails without saying what is wrong, so it cannot be compared with the earlier run."
+        return _("The check fails without saying what is wrong, so it cannot be compared with the earlier run.")
     if now.exit_code not in (0, before.exit_code):
-        return f"The exit code changed from {before.exit_code} to {now.exit_code}, and the output does not say why."
+        return _("The exit code changed from {before} to {now}, and the output does not say why.").format(
+            before=before.exit_code, now=now.exit_code
+        )
     return ""
 
 
@@ -71,7 +77,12 @@ def compare(before: Results, now: Results) -> Comparison:
     new = new_tests + new_complaints
     if not new:
         risen = {noun: total for noun, total in now.totals.items() if total > before.totals.get(noun, 0)}
-        new = [f'The "{noun}" count rose from {before.totals.get(noun, 0)} to {risen[noun]}.' for noun in risen]
+        new = [
+            _('The "{noun}" count rose from {before} to {now}.').format(
+                noun=noun, before=before.totals.get(noun, 0), now=risen[noun]
+            )
+            for noun in risen
+        ]
     vanished = _split(before.tests, now.tests)[0] if now.names_every_test else []
     # Skipped tests can be named as new only if the earlier ones were named.
     naming = [before.runners[JUNIT]] if JUNIT in before.runners else before.runners.values()

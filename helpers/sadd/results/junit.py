@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.parsers import expat
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.log import MOST_LINES, relative_to
 from sadd.results.records import JUNIT, shorten
@@ -73,7 +74,9 @@ def read_junit(paths: Sequence[Path], root: str) -> tuple[Report, str]:
         try:
             reader.read(path)
         except (OSError, ValueError, LookupError, expat.ExpatError):
-            unread = f"The test report {printable(path.name)} is missing, too large, or not valid XML."
+            unread = _("The test report {name} is missing, too large, or not valid XML.").format(
+                name=printable(path.name)
+            )
     report = reader.report
     report.tests, report.skipped = len(report.test_ids), len(report.skipped_ids)
     report.failed = len(report.failures) + report.unnamed

@@ -1,5 +1,6 @@
 """Telling from the output that a program could not start."""
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.runners.report import Report
 
@@ -33,4 +34,4 @@ def find_missing(lines: list[str], reports: list[Report], command: str, exit_cod
             ends_the_output = not reports and distance < (_NEAR_THE_END if exit_code else 1)
             if by_exit_code or outside_all_tests or ends_the_output or match[1] in words:
                 return line[:300]
-    return "The command exited with 127, which means that a program was not found." if exit_code == 127 else ""
+    return _("The command exited with 127, which means that a program was not found.") if exit_code == 127 else ""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.blind_spots import skipped_steps, steps_of_script, unloaded
 from sadd.results.commands import sole_runner
@@ -15,7 +16,6 @@ from sadd.results.runners import find_reports
 from sadd.results.runners.report import Report
 from sadd.text import size
 
-_TOO_LONG = f"The output is over {size(MOST_BYTES)} or {MOST_LINES:,} lines, so only its end was read."
 _NPM_BANNER = pattern(r"> (?:\S+@\S+ )?[\w:.-]+(?: /.*| \.)?")
 _UNFINISHED = pattern(
     r"=+ test session starts =+$|INTERNALERROR>|TAP version \d+$| RUN +v\d|running \d+ tests?$|=== RUN |"
@@ -64,17 +64,27 @@ def _own_reports(reports: list[Report], runner: str, exit_code: int) -> list[Rep
     return agreeing if exit_code and agreeing else (agreeing or own)[-1:]
 
 
+def _too_long() -> str:
+    return _("The output is over {limit} or {lines:,} lines, so only its end was read.").format(
+        limit=size(MOST_BYTES), lines=MOST_LINES
+    )
+
+
 def _stopped_early(reports: list[Report], rest: list[str], command: str) -> str:
     if reason := next((report.stopped_early for report in reports if report.stopped_early), ""):
         return reason
     # make echoes its commands, so an option may show in the output.
     commands = [command, *(line for line in rest if "-m unittest" in line or "go test" in line)]
     if any(report.failed for report in reports) and any(map(_FAIL_FAST.search, commands)):
-        return "The tests were told to stop at the first failure."
+        return _("The tests were told to stop at the first failure.")
     if any(report.may_have_stopped for report in reports) and not any("unittest" in one for one in commands):
-        return "unittest may have been told to stop at its first failure."
+        return _("unittest may have been told to stop at its first failure.")
     unfinished = next(filter(_UNFINISHED.match, rest), "")
-    return f"A program did not finish its work after the line: {unfinished[:150]}" if unfinished else ""
+    return (
+        _("A program did not finish its work after the line: {line}").format(line=unfinished[:150])
+        if unfinished
+        else ""
+    )
 
 
 def _counts(reports: list[Report]) -> dict[str, Counts]:
@@ -105,7 +115,7 @@ def read_output(log: Path, root: Path, junit: Sequence[Path] = (), *, exit_code:
         reports, rest, " ; ".join([command, *scripts, *steps_of_script(script or command, root)])
     )
     if runner and not junit and not own:
-        stopped_early = f"The output holds no summary from {runner}."
+        stopped_early = _("The output holds no summary from {runner}.").format(runner=runner)
     missing = "" if any(report.tests for report in own) else find_missing(rest, reports, command, exit_code)
 
     unread, naming = "", reports
@@ -133,7 +143,7 @@ def read_output(log: Path, root: Path, junit: Sequence[Path] = (), *, exit_code:
         unloaded=unloaded(" ".join([command, *scripts]), lines, reports)
         if has_failed and (reports or not skipped)
         else "",
-        unread=unread if is_whole else _TOO_LONG,
+        unread=unread if is_whole else _too_long(),
         complaints=Names.of([text for text, _ in complaints.found], 4000, 2500),
         totals=dict(complaints.totals),
         missing=missing,

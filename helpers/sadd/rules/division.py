@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from sadd.globs import overlap
+from sadd.messages import _
 from sadd.replies.findings import Finding
 from sadd.replies.pir2 import Shard, Unit
 from sadd.replies.readers import Topic
@@ -18,13 +19,13 @@ MOST_EXPLORERS = 3
 def shard_problem(shards: Sequence[Shard]) -> str:
     ids = [shard.shard_id for shard in shards]
     if not 2 <= len(shards) <= MOST_SHARDS:
-        return f"there must be 2 or {MOST_SHARDS} shards"
+        return _("there must be 2 or {most} shards").format(most=MOST_SHARDS)
     if len(set(ids)) < len(ids) or not all(re.fullmatch(r"[\w-]{1,40}", name) for name in ids):
-        return "each shard needs a plain id of its own"
+        return _("each shard needs a plain id of its own")
     if not all(shard.purpose and shard.allowed_paths and not shard.depends_on for shard in shards):
-        return "each shard needs a purpose, allowed paths and no dependency"
+        return _("each shard needs a purpose, allowed paths and no dependency")
     if any(overlap(one.allowed_paths, other.allowed_paths) for one, other in combinations(shards, 2)):
-        return "their allowed paths overlap"
+        return _("their allowed paths overlap")
     return ""
 
 
@@ -36,11 +37,11 @@ def unit_number(name: str) -> int:
 def unit_problem(units: Sequence[Unit]) -> str:
     numbers = sorted(unit_number(unit.unit_id) for unit in units)
     if len(units) < 2 or numbers != list(range(1, len(units) + 1)):
-        return "there must be 2 or more units, named UNIT_1, UNIT_2 and so on"
+        return _("there must be 2 or more units, named UNIT_1, UNIT_2 and so on")
     if not all(unit.purpose and unit.main_files for unit in units):
-        return "each unit needs a purpose and main files"
+        return _("each unit needs a purpose and main files")
     if any(not 0 < unit_number(other) < unit_number(unit.unit_id) for unit in units for other in unit.depends_on):
-        return "a unit may only depend on earlier ones"
+        return _("a unit may only depend on earlier ones")
     return ""
 
 

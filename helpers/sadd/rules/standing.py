@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sadd.messages import _
 from sadd.results import Comparison, Results, compare
 from sadd.results.records import Names
 
@@ -59,7 +60,7 @@ def weigh(now: CheckResult, before: CheckResult | None) -> Measurement:
     found = compare(before.results, now.results)
     if found.ran_nothing and not now.results.failing:
         return Measurement(
-            "could not run", now, replace(found, doubt="It ran tests before the work, and now runs none.")
+            "could not run", now, replace(found, doubt=_("It ran tests before the work, and now runs none."))
         )
     if now.status == "passed":
         return Measurement("passed", now, found)
@@ -76,8 +77,8 @@ def after_rerun(first: Measurement, second: Measurement) -> Measurement:
         if again := tuple(name for name in second.comparison.new if name in first.comparison.new):
             return replace(second, comparison=replace(second.comparison, new=again))
         # Two flakes look the same as a new race.
-        names = " and ".join(it.comparison.new[0] for it in (first, second))
-        doubt = f"It failed twice, but in different tests, such as {names}."
+        one, other = (it.comparison.new[0] for it in (first, second))
+        doubt = _("It failed twice, but in different tests, such as {one} and {other}.").format(one=one, other=other)
         return Measurement("cannot be compared", second.result, replace(second.comparison, doubt=doubt), flaky=True)
     return second
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from sadd.messages import _
 from sadd.patterns import pattern
 
 _TEST_FILE = pattern(
@@ -61,18 +62,22 @@ def signs(path: str, before: str | None, after: str | None, *, is_check: bool = 
     removed, added = Counter(old) - Counter(new), Counter(new) - Counter(old)
     if _TEST_FILE.search(path):
         if skips := max(0, _count(_SKIP, new) - _count(_SKIP, old)):
-            yield f"skip, only or expected-failure markers added: {skips}"
+            yield _("skip, only or expected-failure markers added: {count}").format(count=skips)
         if gone := (_tests(old) - _tests(new)).total():
-            yield f"test file deleted, with its tests: {gone}" if after is None else f"tests deleted or renamed: {gone}"
+            yield (
+                _("test file deleted, with its tests: {count}").format(count=gone)
+                if after is None
+                else _("tests deleted or renamed: {count}").format(count=gone)
+            )
         if after is not None and (lost := _count(_ASSERTION, list(removed.elements()))):
-            yield f"assertions removed or rewritten: {lost}"
+            yield _("assertions removed or rewritten: {count}").format(count=lost)
     if before is None and not path.endswith(("conftest.py", "pytest.ini")):
         return
     edited = [line[:1000] for line in (*removed, *added)]
     decides_all = _RUNNER_ONLY_FILE.search(path) or (is_check and not _TEST_FILE.search(path))
     mentions = _RUNNER_FILE.search(path) and any(_RUNS_TESTS.search(line) for line in edited if "import " not in line)
     if edited and (decides_all or mentions):
-        yield "the test command or its configuration was edited"
+        yield _("the test command or its configuration was edited")
 
 
 def _code(text: str | None) -> list[str]:

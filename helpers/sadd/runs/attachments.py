@@ -8,6 +8,7 @@ from pathlib import Path
 from sadd import files, host
 from sadd.engine.records import Attachment
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.text import code, size
 
@@ -75,9 +76,17 @@ def _latest_plan(session: str) -> Path | None:
 def read_plan(name: str, root: Path, cwd: Path) -> str:
     path = (cwd / os.path.expanduser(name.removeprefix("@"))).resolve()
     if not path.is_file():
-        raise SaddError(f"There is no plan at {code(path)}. If `--plan` is part of the task, put it in backticks.")
+        raise SaddError(
+            _("There is no plan at {path}. If `--plan` is part of the task, put it in backticks.").format(
+                path=code(path)
+            )
+        )
     if path.stat().st_size > LARGEST_PLAN:
-        raise SaddError(f"The plan {code(path)} is over the limit of {size(LARGEST_PLAN)}. Split it.")
+        raise SaddError(
+            _("The plan {path} is over the limit of {limit}. Split it.").format(
+                path=code(path), limit=size(LARGEST_PLAN)
+            )
+        )
     if host.ReadDenials(root).deny(str(path)):
-        raise SaddError(f"One of your Read rules denies {code(path)}, so no agent may be given it.")
+        raise SaddError(_("One of your Read rules denies {path}, so no agent may be given it.").format(path=code(path)))
     return files.read_text(path)

@@ -12,6 +12,7 @@ from sadd.engine import isolation
 from sadd.engine.requests import Check
 from sadd.engine.run import Run
 from sadd.engine.secrets import Secrets
+from sadd.messages import _
 from sadd.results import Results, quote_failures, read_output
 from sadd.rules.standing import CheckResult, CheckStatus
 
@@ -37,7 +38,9 @@ def read_check(run: Run, check: Check, given: CheckResult) -> CheckResult:
         exit_code = given.exit_code or int(given.status == "failed")
         results = read_output(log, check.cwd, list(_junit_files(check)), exit_code=exit_code, command=check.command)
         if check.setup and (foreign := isolation.breach(run, check)):
-            results = replace(results, missing=f"It uses {foreign} from your own tree, and not the worktree's.")
+            results = replace(
+                results, missing=_("It uses {path} from your own tree, and not the worktree's.").format(path=foreign)
+            )
         status = "could not run" if results.missing else "failed" if results.failed else "passed"
     output = quote_failures(log, results, most=2000 if status == "passed" else 10_000).strip()
     return replace(given, status=status, output=output, log=run.relative(name), results=results)

@@ -15,6 +15,7 @@ from sadd.engine.records import Answer, Control, Start
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
 from sadd.files import numbered
+from sadd.messages import _
 from sadd.migrations.revisions import restart_phase
 from sadd.notes import written_plan
 from sadd.replies.shapes import MOST_STEPS
@@ -53,16 +54,20 @@ def start(
     given = [*typed_flags, *given]
     settings = flags.apply(config.load(root), given)
     if settings.squash and not settings.commit:
-        raise SaddError("--squash goes with --commit. If it is part of the task, put it in backticks.")
+        raise SaddError(_("--squash goes with --commit. If it is part of the task, put it in backticks."))
     if conversation.is_in_plan_mode and "plan-only" in workflow.flags:
         # Plan mode changes nothing in the project.
         settings = replace(settings, plan_only=True, plans_dir="")
     plan = attachments.read_plan(settings.plan, root, cwd) if settings.plan else ""
     title = _title_of(plan, settings.plan) if settings.plan else ""
     if workflow.takes == "task" and not task and not title:
-        raise SaddError(f"There is no task. Usage: /{name} {workflow.usage}")
+        raise SaddError(_("There is no task. Usage: /{name} {usage}").format(name=name, usage=workflow.usage))
     if workflow.takes == "path" and not (cwd / Path(task).expanduser()).is_dir():
-        raise SaddError(f"'{line(task, 80)}' is not a folder. Usage: /{name} {workflow.usage}")
+        raise SaddError(
+            _("'{task}' is not a folder. Usage: /{name} {usage}").format(
+                task=line(task, 80), name=name, usage=workflow.usage
+            )
+        )
 
     if not plan and (earlier := workflow.continues(root, task)):
         session = Session(root, earlier)
@@ -126,9 +131,13 @@ def _title_of(plan: str, name: str) -> str:
     try:
         written = written_plan.read(plan)
     except SaddError as error:
-        raise SaddError(f"The plan {code(name)} cannot be run. {error}") from None
+        raise SaddError(_("The plan {name} cannot be run. {error}").format(name=code(name), error=error)) from None
     if len(written.steps) > MOST_STEPS:
-        raise SaddError(f"The plan {code(name)} has {len(written.steps)} open steps, and the limit is {MOST_STEPS}.")
+        raise SaddError(
+            _("The plan {name} has {count} open steps, and the limit is {most}.").format(
+                name=code(name), count=len(written.steps), most=MOST_STEPS
+            )
+        )
     return written.title
 
 
@@ -142,13 +151,20 @@ def _refuse_if_busy(root: Path, but: str = "") -> None:
         return
     if session.read().ledger.active:
         requests = session.under_way()
-        status = "waiting" if requests and all(isinstance(request, Ask) for request in requests) else "running"
-        how = "Wait for it" if session.is_driven and status == "running" else "Continue it with /sadd:resume"
-        raise SaddError(
-            f"Run {current} is {status}, and a working tree takes one run at a time. "
-            f"{how}, or end it with /sadd:stop "
-            "(`sadd resume` and `sadd stop` in a terminal). With `--worktree`, a new run goes on beside it."
-        )
+        is_waiting = bool(requests) and all(isinstance(request, Ask) for request in requests)
+        if is_waiting:
+            status = _("Run {run} is waiting, and a working tree takes one run at a time.")
+        else:
+            status = _("Run {run} is running, and a working tree takes one run at a time.")
+        if session.is_driven and not is_waiting:
+            how = _("Wait for it, or end it with /sadd:stop (`sadd resume` and `sadd stop` in a terminal).")
+        else:
+            how = _(
+                "Continue it with /sadd:resume, or end it with /sadd:stop "
+                "(`sadd resume` and `sadd stop` in a terminal)."
+            )
+        beside = _("With `--worktree`, a new run goes on beside it.")
+        raise SaddError(f"{status.format(run=current)} {how} {beside}")
 
 
 def offer_specialists(session: Session, agents: Sequence[str]) -> None:
@@ -192,7 +208,11 @@ def resume(
             state = session.peek()
         run = state.run
         if run.ledger.undone:
-            raise SaddError(f"Run {run.id} was undone. `sadd undo --redo` brings its work back, or start a new run.")
+            raise SaddError(
+                _("Run {run} was undone. `sadd undo --redo` brings its work back, or start a new run.").format(
+                    run=run.id
+                )
+            )
         if note:
             steering.check_note(session, note)
         if run.ledger.end:
@@ -201,7 +221,9 @@ def resume(
         chosen = flags.apply(run.settings, [("model", model)]).model if model else None
         gate = next((Gate(run, ask) for ask in state.requests if isinstance(ask, Ask)), None)
         if answer is not None and gate is None:
-            raise SaddError(f"Run {run.id} has no open question. To tell its agents something, use --note.")
+            raise SaddError(
+                _("Run {run} has no open question. To tell its agents something, use --note.").format(run=run.id)
+            )
         decided, said = _decision(gate, answer, said) if gate else (None, said)
         if budget is not None:
             session.set_budget(config.parse_budget(budget))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +23,7 @@ from sadd.engine.requests import Action, Ask, Check, Launch, has_tool
 from sadd.engine.run import IN_PHASE, Run
 from sadd.engine.secrets import Secrets
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.migrations.revisions import upgrade
 from sadd.replies.parse import parse
 from sadd.replies.shapes import AFTERTHOUGHT, LARGEST_REPLY, InvalidReplyError
@@ -105,7 +106,13 @@ class Session:
 
     @classmethod
     def open(cls, run_id: str | None = None, *, is_only_a_look: bool = False) -> "Session":
-        session = cls(*run_index.locate(migrations.open_project(), run_id, is_only_a_look=is_only_a_look))
+        root = migrations.open_project()
+        locate = partial(run_index.locate, root, run_id, is_only_a_look=is_only_a_look)
+        try:
+            session = cls(*locate())
+        except SaddError:
+            speak_as_latest(root)
+            session = cls(*locate())  # It fails again, in the language that the user has been reading.
         session.speak()
         return session
 
@@ -203,8 +210,10 @@ class Session:
         for entry in () if self.ledger.end else self.journal.entries[checkpoints[-1].number if checkpoints else 0 :]:
             if IN_PHASE in entry.name and entry.kind != "offer" and entry.name not in replay.used:
                 raise UnusedResultsError(
-                    f"Run {self.id} recorded a result that this release of sadd does not ask for ({entry.name}), so "
-                    "nothing more was done. `sadd resume` starts the open phase again, and keeps all before it."
+                    _(
+                        "Run {run} recorded a result that this release of sadd does not ask for ({name}), so nothing "
+                        "more was done. `sadd resume` starts the open phase again, and keeps all before it."
+                    ).format(run=self.id, name=entry.name)
                 )
         return replay
 
@@ -230,7 +239,11 @@ class Session:
 
     def set_budget(self, amount: float | None) -> None:
         if amount is not None and amount <= self.ledger.spent:
-            raise SaddError(f"The run has already cost {dollars(self.ledger.spent)}. Give a budget above that.")
+            raise SaddError(
+                _("The run has already cost {spent}. Give a budget above that.").format(
+                    spent=dollars(self.ledger.spent)
+                )
+            )
         self.journal.append("control", "", Control("budget", budget=amount))
 
     def _begin(self, launch: Launch) -> None:
@@ -251,8 +264,12 @@ class Session:
             if request is None:
                 if ticket in self.journal.named or state.job.has_issued(ticket):
                     return state
-                tickets = ", ".join(it.ticket for it in state.actions) or "none"
-                raise SaddError(f"Run {self.id} has no ticket '{ticket}'. Open tickets: {tickets}.")
+                tickets = ", ".join(it.ticket for it in state.actions) or _("none")
+                raise SaddError(
+                    _("Run {run} has no ticket '{ticket}'. Open tickets: {tickets}.").format(
+                        run=self.id, ticket=ticket, tickets=tickets
+                    )
+                )
             given = result(request)
             if not self.ledger.active and not isinstance(request, Ask):
                 # It has gone on after the stop.
@@ -269,7 +286,7 @@ class Session:
                     self.observe()
                 self.decide(state, request, answer)
             else:
-                raise SaddError(f"That is the wrong kind of result for {ticket}.")
+                raise SaddError(_("That is the wrong kind of result for {ticket}.").format(ticket=ticket))
             return self.advance(after_end=isinstance(request, Ask))
 
     def _take_reply(self, state: State, launch: Launch, reply: Reply) -> None:
@@ -278,7 +295,7 @@ class Session:
             reply.warning = ""
         if len(reply.text) <= LARGEST_REPLY:
             reply.text = Secrets(state.run).masked(reply.text)
-        reply = _validated(launch, reply)
+        reply = _validated_for_both(launch, reply)
         if unobserved(launch, self.root):
             self.observe()
         if has_tool(launch, "Edit") and not reply.failure and not reply.errors:
@@ -311,12 +328,27 @@ class Session:
                 receipt.write(self._run)
 
 
+def speak_as_latest(root: Path) -> None:
+    """For what is about no single run, such as the list of them."""
+    for run, place in list(run_index.every_run(root).items())[-1:]:
+        Session(place, run).speak()
+
+
 class _Claims(msgspec.Struct):
     claims: list[Claim] = []
 
 
 def _shared_name(request: Action) -> str:
     return request.gate if isinstance(request, Ask) and request.gate in _SHARED_GATES else request.name
+
+
+def _validated_for_both(launch: Launch, given: Reply) -> Reply:
+    """The agent is told what is wrong in English, and the user in their own language."""
+    with messages.speaking(messages.ENGLISH):
+        reply = _validated(launch, given)
+    if reply.errors and messages.current() != messages.ENGLISH:
+        reply.translated_errors = _validated(launch, given).errors
+    return reply
 
 
 def _validated(launch: Launch, reply: Reply) -> Reply:

@@ -10,6 +10,7 @@ from sadd.engine.reversal import Reversal
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.git import staged
+from sadd.messages import _
 from sadd.migrations.format_1 import with_authors
 from sadd.runs.session import Session
 from sadd.snapshots.changes import Change
@@ -54,7 +55,7 @@ class Undo:
 def prepare(session: Session, step: int | None = None, *, redo: bool = False) -> Undo:
     run = session.read()
     if session.is_driven and run.ledger.active:
-        raise SaddError("The run is still going. Stop it first, with /sadd:stop or `sadd stop`.")
+        raise SaddError(_("The run is still going. Stop it first, with /sadd:stop or `sadd stop`."))
     with session.journal.transaction():
         if redo:
             return _prepare_redo(run)
@@ -68,14 +69,14 @@ def prepare(session: Session, step: int | None = None, *, redo: bool = False) ->
         reports, edited = _reports(run, start, kept)
         careful, whole = (Reversal.of(run, its + reports) for its in ([it for it in wanted if it.is_the_run_s], wanted))
         for reversal in (careful, whole):
-            reversal.refused |= dict.fromkeys(edited, "edited since the run wrote it")
+            reversal.refused |= dict.fromkeys(edited, _("edited since the run wrote it"))
             reversal.work_out()
         return Undo(run, careful, whole, start)
 
 
 def _prepare_redo(run: Run) -> Undo:
     if not run.ledger.reversals:
-        raise SaddError(f"Nothing in run {run.id} is undone, so there is nothing to redo.")
+        raise SaddError(_("Nothing in run {run} is undone, so there is nothing to redo.").format(run=run.id))
     last = run.ledger.reversals[-1]
     chosen = {change.path: [Change(change.path, change.new, change.old)] for change in last.changes}
     reversal = Reversal(run, chosen, {path: [last.snapshot] for path in chosen}, is_redo=True).work_out()
@@ -84,12 +85,16 @@ def _prepare_redo(run: Run) -> Undo:
 
 def _moment_before(run: Run, step: int | None) -> Moment:
     if not run.tree.moments:
-        raise SaddError(f"Run {run.id} has not changed anything, so there is nothing to undo.")
+        raise SaddError(_("Run {run} has not changed anything, so there is nothing to undo.").format(run=run.id))
     marks = ("start",) if step is None else (f"step-{step}", f"round-{step}")
     found = next((moment for moment in run.tree.moments if moment.mark in marks), None)
     if found is None:
         begun = [moment.mark.rpartition("-")[2] for moment in run.tree.moments if "-" in moment.mark]
-        raise SaddError(f"Run {run.id} never began step {step}. It began: {', '.join(dict.fromkeys(begun)) or 'none'}.")
+        raise SaddError(
+            _("Run {run} never began step {step}. It began: {begun}.").format(
+                run=run.id, step=step, begun=", ".join(dict.fromkeys(begun)) or _("none")
+            )
+        )
     return found
 
 

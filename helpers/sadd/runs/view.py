@@ -1,6 +1,7 @@
 """A run's state as drivers and scripts see it."""
 
 import shlex
+from collections.abc import Sequence
 from typing import Any
 
 from sadd.engine import briefs
@@ -9,11 +10,12 @@ from sadd.engine.gates import Gate
 from sadd.engine.requests import Action, Check, Converse, Launch
 from sadd.engine.run import Run
 from sadd.runs.session import State
-from sadd.text import line
+from sadd.text import fit, padded, width
 from sadd.workflows.common.job import Row
 
 # The entries that come from outside. Whatever follows the last of them is the latest news.
 _INPUTS = ("reply", "check", "answer")
+_WIDEST_COLUMN = 48
 
 
 def view(state: State, *, prompts: bool = True) -> dict[str, Any]:
@@ -39,7 +41,14 @@ def notices(run: Run, after: int) -> list[str]:
 
 
 def progress(state: State) -> list[Row]:
-    return [Row(row.state, line(row.label, 80), line(row.detail, 160)) for row in state.job.progress(state.requests)]
+    return [Row(row.state, fit(row.label, 80), fit(row.detail, 160)) for row in state.job.progress(state.requests)]
+
+
+def aligned(rows: Sequence[Row]) -> list[Row]:
+    """With each label padded, so that the details form a column. A very long one does not push the others out."""
+    widths = (width(row.label) for row in rows if row.detail)
+    columns = max((it for it in widths if it <= _WIDEST_COLUMN), default=0)
+    return [Row(row.state, padded(row.label, columns), row.detail) for row in rows]
 
 
 def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompts: bool = True) -> dict[str, Any]:
@@ -48,7 +57,8 @@ def describe(run: Run, action: Action, rules: ReadRules | None = None, *, prompt
         found = {"role": offer.role, "agent": offer.agent, "model": offer.model, "label": offer.label}
         found["cwd"] = str(action.cwd)
         prompt = {"prompt": briefs.brief(run, action, rules)} if prompts else {}
-        errors = {"errors": action.rejected.errors} if action.rejected else {}
+        rejected = action.rejected
+        errors = {"errors": rejected.errors, "complaints": rejected.complaints} if rejected else {}
         later = {"not_before": action.not_before} if action.not_before else {}
         return {"kind": "agent", "ticket": action.ticket, **found, **errors, **later, **prompt}
     if isinstance(action, Check):

@@ -12,6 +12,7 @@ from sadd import files
 from sadd.files import bytes_of, lineage, name_of, within
 from sadd.git import is_repository, tracked
 from sadd.globs import covered
+from sadd.messages import _
 from sadd.project import RUNS
 from sadd.snapshots.changes import Change
 from sadd.snapshots.claims import Claim, readings, spellings
@@ -56,7 +57,9 @@ def check_claims(
         elif newest >= baseline.taken_ns:
             worked = True
         else:
-            warnings.append(f"{path} is ignored or outside the project, and is older than the baseline.")
+            warnings.append(
+                _("{path} is ignored or outside the project, and is older than the baseline.").format(path=path)
+            )
 
     declared |= _renamed_from(store, changes, declared)
     undeclared = sorted(changed.paths - declared)

@@ -108,10 +108,10 @@ class Objects:
         ids = "".join(entry.split()[1] + "\n" for entry in entries)
         stream = io.BytesIO(self.git("cat-file", "--batch", stdin=ids.encode()))
         contents = []
-        for _ in entries:
+        for _entry in entries:
             size = stream.readline().split()[-1]
             if not size.isdigit():
-                raise SaddError(f"A snapshot's copy of a file is missing from {self.folder}.")
+                raise SaddError(_("A snapshot's copy of a file is missing from {folder}.").format(folder=self.folder))
             contents.append(stream.read(int(size) + 1)[:-1])
         return contents
 

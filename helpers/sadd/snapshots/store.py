@@ -21,6 +21,7 @@ from sadd import files, plugin, project
 from sadd.errors import SaddError
 from sadd.files import bytes_of, lineage, name_of, on_disk
 from sadd.git import GitState, git_state
+from sadd.messages import _
 from sadd.snapshots.capture import Memo, Survey, capture
 from sadd.snapshots.changes import Change
 from sadd.snapshots.listing import list_tree
@@ -169,8 +170,10 @@ class Store:
             self._loaded = _read(path)
             return self._loaded
         raise SaddError(
-            f"Snapshot '{name}' is not in {self.folder}, so nothing can be compared with it. "
-            f"Those of the last {KEPT_RUNS} runs and the last {KEPT_LOOSE} from `sadd snapshot` are kept."
+            _(
+                "Snapshot '{name}' is not in {folder}, so nothing can be compared with it. Those of the last "
+                "{runs} runs and the last {loose} from `sadd snapshot` are kept."
+            ).format(name=name, folder=self.folder, runs=KEPT_RUNS, loose=KEPT_LOOSE)
         )
 
     @property
@@ -245,7 +248,7 @@ def _read(path: Path) -> Snapshot:
     try:
         snapshot = msgspec.json.decode(path.read_bytes(), type=Snapshot)
     except msgspec.DecodeError as error:
-        raise SaddError(f"The snapshot record {path} is damaged: {error}") from None
+        raise SaddError(_("The snapshot record {path} is damaged: {error}").format(path=path, error=error)) from None
     if snapshot.format > FORMAT:
-        raise SaddError(f"{path} was written by a newer sadd. Update the plugin.")
+        raise SaddError(_("{path} was written by a newer sadd. Update the plugin.").format(path=path))
     return snapshot

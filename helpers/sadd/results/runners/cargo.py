@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sadd.messages import N_, _
 from sadd.patterns import pattern
 from sadd.results.runners.report import Report, figures
 
@@ -14,7 +15,7 @@ _RERUN = pattern(r"error: (?:doc)?test failed, to rerun pass [`'](.+)[`']")
 _NOT_COMPILED = pattern(r"error: could not compile `([^`]+)`")
 _ALL_RAN = pattern(r"error: \d+ targets? failed:")
 _NOT_THE_NAME = pattern(r" \(line \d+\)| - should panic$| - compile(?: fail)?$")
-_STOPPED = "cargo stops at the first test binary that fails, unless it is given --no-fail-fast."
+_STOPPED = N_("cargo stops at the first test binary that fails, unless it is given --no-fail-fast.")
 
 
 def _report(lines: list[str], first: int, last: int, counted: dict[str, int]) -> Report:
@@ -46,7 +47,7 @@ def _report(lines: list[str], first: int, last: int, counted: dict[str, int]) ->
     report.skipped = counted.get("ignored", 0)
     report.tests = counted.get("passed", 0) + counted.get("failed", 0) + report.skipped
     report.expect_failures(counted.get("failed", 0))
-    report.stopped_early = _STOPPED if report.failed else ""
+    report.stopped_early = _(_STOPPED) if report.failed else ""
     return report
 
 
@@ -66,11 +67,13 @@ def read(lines: list[str]) -> Iterator[Report]:
             reports.append(_report(lines, at if first is None else first, at, figures(match[1])))
             first, end = None, reports[-1].end
         elif at >= end and (match := _RERUN.fullmatch(line)):
-            yield _crash(match[1], at if first is None else first, at, "A test binary ended before its last test.")
+            yield _crash(match[1], at if first is None else first, at, _("A test binary ended before its last test."))
             first = None
         elif (match := _NOT_COMPILED.match(line)) and match[1] not in not_compiled:
             not_compiled.add(match[1])
-            yield _crash(f"could not compile {match[1]}", at, at, "A crate did not compile, so its tests did not run.")
+            yield _crash(
+                f"could not compile {match[1]}", at, at, _("A crate did not compile, so its tests did not run.")
+            )
         elif _ALL_RAN.fullmatch(line):
             for report in reports:
                 report.stopped_early = ""

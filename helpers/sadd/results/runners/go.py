@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.runners.report import Report
 
@@ -34,7 +35,9 @@ def _report(lines: list[str], first: int, last: int, package: str) -> Report:
         report.test_ids.append(package)
     report.tests, report.skipped = len(report.test_ids), len(report.skipped_ids)
     if is_red and not (finished and report.failures):
-        report.stopped_early = f"The Go package {package[:200]} did not build, or ended before its last test."
+        report.stopped_early = _("The Go package {package} did not build, or ended before its last test.").format(
+            package=package[:200]
+        )
         report.failures.append((package, report.start))
     report.failed = len(report.failures)
     return report

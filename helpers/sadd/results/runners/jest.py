@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.runners.report import Outline, Report, figures
 
@@ -55,7 +56,7 @@ def _report(lines: list[str], first: int, summary_at: int) -> Report:
     report.failed = len(report.failures) + report.unnamed
     # Jest also writes "1 of 3 total" when it has skipped whole files.
     if sum(files.get(word, 0) for word in ("failed", "passed", "skipped")) < files.get("total", 0):
-        report.stopped_early = "Jest did not run every test file."
+        report.stopped_early = _("Jest did not run every test file.")
     while report.end < len(lines) and lines[report.end].startswith(_FOOTER):
         report.end += 1
     return report

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.runners.report import Report, figures
 
@@ -46,7 +47,7 @@ class _Session:
             if self.section == "short test summary info":
                 self.listed = []
         elif match := _STOPPED.fullmatch(line):
-            self.report.stopped_early = f"pytest did not run every test ({match[1][:100]})."
+            self.report.stopped_early = _("pytest did not run every test ({reason}).").format(reason=match[1][:100])
         elif not self.section:
             if not self._take_progress(line):
                 return
@@ -86,7 +87,7 @@ class _Session:
         if not self.listed or len(self.listed) < count == len(self.titles):
             return [(self._id_of(*title), title[2]) for title in self.titles]
         details: dict[str, list[int]] = {}
-        for _, name, at in reversed(self.titles):
+        for _kind, name, at in reversed(self.titles):
             details.setdefault(name, []).append(at)
         headings = [name.partition("::")[2].replace("::", ".") or name for name, _ in self.listed]
         return [
@@ -119,7 +120,7 @@ class _Session:
         """With -qq the progress characters are the only figures."""
         seen = self.progress
         if not self.reached_the_last_test:
-            self.report.stopped_early = self.report.stopped_early or "pytest did not reach its last test."
+            self.report.stopped_early = self.report.stopped_early or _("pytest did not reach its last test.")
         counted = Counter(passed=seen["."] + seen["X"], skipped=seen["s"] + seen["x"])
         counted["failed"] = max(len(self.listed), seen["F"] + seen["E"])
         return self.finish(counted)
@@ -127,7 +128,7 @@ class _Session:
 
 def _first_line(lines: list[str], at: int) -> int:
     """With -q there is no header, and with -s or -x the last line of progress has no percentage."""
-    for _ in range(4):
+    for _try in range(4):
         if at and _BARE_PROGRESS.fullmatch(lines[at - 1]):
             at -= 1
     return at

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.results.runners.jest import without_repeats
 from sadd.results.runners.report import Report, figures
@@ -46,7 +47,7 @@ def _report(lines: list[str], first: int, summary_at: int, *, has_header: bool) 
     report.failures = without_repeats(report.failures, tests.get("failed", 0)) + outside_tests
     report.expect_failures(max(tests.get("failed", 0) + failed_suites, files.get("failed", 0)) + errors)
     if sum(files.values()) < _total(summary["Test Files"]) or sum(tests.values()) < report.tests:
-        report.stopped_early = "Vitest did not run every test."
+        report.stopped_early = _("Vitest did not run every test.")
     return report
 
 

@@ -129,7 +129,7 @@ class Checks:
         def is_planned(measured: Measurement) -> bool:
             """A test file or a module that the plan is going to write cannot be found yet."""
             results, planned = measured.result.results, [PurePosixPath(path) for path in planned_files if path]
-            unloaded = re.findall(r"[\w-]+", results.unloaded.partition("'")[2].partition("'")[0])
+            unloaded = re.findall(r"[\w-]+", "".join(re.findall(r" '([^']*)", results.unloaded)[:1]))
             return any(path.name in results.missing or path.stem in unloaded for path in planned)
 
         for command, measured in (yield from self._settle("before", list(firsts), again, is_planned)).items():

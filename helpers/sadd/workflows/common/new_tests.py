@@ -17,9 +17,11 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import Checked, NewTest
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
+from sadd.messages import N_, _
 from sadd.results import belongs_to, narrow
 from sadd.rules import weakening
 from sadd.rules.standing import CheckResult
+from sadd.terms import term
 from sadd.workflows.common.commands import folder_of, installs, run_command
 from sadd.workflows.common.job import Job
 
@@ -32,7 +34,7 @@ def prove(job: Job, work: Interval, subject: str, scope: str) -> Flow[list[NewTe
     if not job.run.settings.prove_tests or not tests:
         return []
     trial = _Trial(job.run, work, subject, f"{scope}/new-tests")
-    rows = {file: NewTest(subject, file, "not shown", "No check runs these tests.") for file in tests}
+    rows = {file: NewTest(subject, file, "not shown", _("No check runs these tests.")) for file in tests}
     for check in filter(_runs_tests, job.checks.latest):
         if left := [file for file, row in rows.items() if row.result == "not shown"][:_MOST_FILES]:
             rows |= {row.file: row for row in (yield from trial.attempt(check, left))}
@@ -62,7 +64,10 @@ class _Trial:
         files = narrowed or files
         without = yield from self._run(check, files, self._old_source)
         if not without.ran:
-            return self._unshown(files, f"In a copy of the project, the check's result was: {without.status}.")
+            return self._unshown(
+                files,
+                _("In a copy of the project, the check's result was: {status}.").format(status=term(without.status)),
+            )
         failed = {file: _failures(without, file, len(files)) for file in files}
         if not any(failed.values()):
             return (yield from self._confirm_passes(check, files, without))
@@ -71,18 +76,20 @@ class _Trial:
         for file in (file for file in files if failed[file]):
             old = set(_failures(check.result, file, len(files)))
             if not control.ran or not old.issuperset(_failures(control, file, len(files))):
-                rows += self._unshown([file], "They fail in a copy of the project even with the change.")
+                rows += self._unshown([file], _("They fail in a copy of the project even with the change."))
             elif new := [name for name in failed[file] if name not in old]:
                 rows.append(NewTest(self.subject, file, "fail without the change", ", ".join(new[:10])))
             else:
-                rows += self._unshown([file], "Only tests that fail with the change too fail without it.")
+                rows += self._unshown([file], _("Only tests that fail with the change too fail without it."))
         rest = [file for file in files if not failed[file]]
-        return rows + ((yield from self.attempt(check, rest)) if rest and narrowed else self._unshown(rest, _NOT_ALONE))
+        return rows + (
+            (yield from self.attempt(check, rest)) if rest and narrowed else self._unshown(rest, _(_NOT_ALONE))
+        )
 
     def _confirm_passes(self, check: Checked, files: list[str], without: CheckResult) -> Flow[list[NewTest]]:
         has_run_tests = any(counts.tests > counts.skipped for counts in without.results.runners.values())
         if without.results.stopped_early or (without.results.runners and not has_run_tests):
-            return self._unshown(files, "They did not run in a copy of the project.")
+            return self._unshown(files, _("They did not run in a copy of the project."))
         spoiled, importing = yield from self.run.fact(f"spoil for {self.subject}", lambda: self._spoil(files))
         control = (yield from self._run(check, files, self._old_source | spoiled)) if spoiled and importing else without
         rows = []
@@ -91,7 +98,7 @@ class _Trial:
             if needs_no_source or (control.ran and _failures(control, file, len(files))):
                 rows.append(NewTest(self.subject, file, "pass without the change"))
             else:
-                rows += self._unshown([file], "Nothing shows that the check runs them on the copy's source.")
+                rows += self._unshown([file], _("Nothing shows that the check runs them on the copy's source."))
         return rows
 
     def _spoil(self, files: Sequence[str]) -> tuple[dict[str, str], list[str]]:
@@ -131,7 +138,7 @@ class _Trial:
         return [NewTest(self.subject, file, "not shown", reason) for file in files]
 
 
-_NOT_ALONE = "Other tests failed first, and the check cannot be limited to this file."
+_NOT_ALONE = N_("Other tests failed first, and the check cannot be limited to this file.")
 
 
 def _failures(result: CheckResult, file: str, among: int) -> list[str]:
@@ -139,6 +146,6 @@ def _failures(result: CheckResult, file: str, among: int) -> list[str]:
     # A limit on coverage fails a part of a suite, although no test does.
     if result.status != "failed" or (result.results.has_passed_a_test and not result.results.shows_failure):
         return []
-    names = result.results.failing.listed() or ["the check"]
+    names = result.results.failing.listed() or [_("the check")]
     places = ((name, belongs_to(name, file)) for name in names)
     return [name for name, belongs in places if belongs or (belongs is None and (among == 1 or file.endswith(".go")))]

@@ -7,8 +7,10 @@ before, every verdict is about code that is still there, and the last one knew a
 from sadd.engine.interval import Interval
 from sadd.engine.requests import Flow
 from sadd.files import is_source
+from sadd.messages import _
 from sadd.rules.standing import CLEAR
 from sadd.rules.weakening import is_test_code
+from sadd.terms import term
 from sadd.text import code
 from sadd.workflows.common.job import Job, Outdated
 
@@ -70,11 +72,18 @@ def _touched(job: Job, now: Interval) -> dict[str, list[str]]:
 def unverified(job: Job) -> list[str]:
     """Why a run that passes was not wholly checked."""
     checks = [check for check in job.checks.latest if not check.is_probe]
-    reasons = [] if checks else ["there is no check to run"]
+    reasons = [] if checks else [_("there is no check to run")]
     for check in job.checks.latest:
         counts = check.result.results.runners.values()
         if check.standing not in CLEAR:
-            reasons.append(f"you went on without {code(check.command)} ({check.standing})")
+            reasons.append(
+                _("you went on without {command} ({standing})").format(
+                    command=code(check.command), standing=term(check.standing)
+                )
+            )
         elif counts and not any(count.tests > count.skipped or count.failed for count in counts):
-            reasons.append(f"{code(check.command)} ran no test")
-    return reasons + [f"a probe in {subject} could not be run" for subject in job.checks.state.unrun_probes]
+            reasons.append(_("{command} ran no test").format(command=code(check.command)))
+    return reasons + [
+        _("a probe in {subject} could not be run").format(subject=term(subject))
+        for subject in job.checks.state.unrun_probes
+    ]

@@ -10,6 +10,7 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.files import numbered, slug
+from sadd.messages import _
 from sadd.notes.written_plan import WrittenPlan, without_markers
 from sadd.replies.shapes import InvalidReplyError
 from sadd.replies.steps import ProjectChecks
@@ -26,7 +27,7 @@ def checks_for(run: Run, plan: WrittenPlan) -> Flow[list[str]]:
     """Only where neither the user nor the plan names them is an agent sent to find them."""
     if plan.checks is not None or run.settings.checks is not None:
         return plan.checks or []
-    found = yield from consult(run, CHECK_FINDER, "plan/step-planner", "Find the checks", model="sonnet", plan=plan)
+    found = yield from consult(run, CHECK_FINDER, "plan/step-planner", _("Find the checks"), model="sonnet", plan=plan)
     return found.value.checks
 
 

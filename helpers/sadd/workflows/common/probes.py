@@ -9,6 +9,7 @@ from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.interval import Interval
 from sadd.engine.records import Probed
 from sadd.engine.requests import Flow
+from sadd.messages import _
 from sadd.replies.steps import Issue
 from sadd.rules.guards import guards
 from sadd.rules.standing import CheckResult
@@ -58,11 +59,9 @@ def raised(issues: Sequence[Issue], found: Sequence[Issue]) -> list[Issue]:
 
 
 def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
-    return [
-        (
-            issue.priority,
-            "Regression: " * issue.regression
-            + " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion))),
-        )
-        for issue in issues
-    ]
+    return [(issue.priority, _described(issue)) for issue in issues]
+
+
+def _described(issue: Issue) -> str:
+    text = " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion)))
+    return _("Regression: {text}").format(text=text) if issue.regression else text

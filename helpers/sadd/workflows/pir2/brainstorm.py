@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action
+from sadd.messages import _
 from sadd.workflows.common.job import Phase, Row
 from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.pir2 import exploring
@@ -20,8 +21,8 @@ class BrainstormJob(Pir2Job):
         return []
 
     def progress(self, open_requests: Sequence[Action]) -> list[Row]:
-        design = Row("done" if self.design.text else "active" if self.explorations else "todo", "Agree a design")
-        return [Row("done" if self.explorations else "active", "Explore"), design]
+        design = Row("done" if self.design.text else "active" if self.explorations else "todo", _("Agree a design"))
+        return [Row("done" if self.explorations else "active", _("Explore")), design]
 
 
 def next_phase(job: BrainstormJob) -> Phase | Ending:

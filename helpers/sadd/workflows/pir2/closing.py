@@ -5,6 +5,7 @@ from collections import Counter
 from sadd import files
 from sadd.engine.interval import Interval
 from sadd.engine.requests import Flow, both
+from sadd.messages import _
 from sadd.replies.pir2 import Walkthrough
 from sadd.roles import AGENTS, Role
 from sadd.text import line
@@ -25,7 +26,7 @@ _EXPERIMENTS = {
 
 
 def reflect(job: Pir2Job) -> Phase:
-    run, label = job.run, "Walk through the change"
+    run, label = job.run, _("Walk through the change")
     work, outdated = yield from _confirm(job)
     if outdated:
         return [outdated]

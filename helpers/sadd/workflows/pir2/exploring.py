@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 from sadd.engine.requests import Flow, both, together
 from sadd.engine.run import Report, Run
 from sadd.errors import unknown
+from sadd.messages import _
 from sadd.replies.pir2 import Explored, Implementation, Review, TechChoice, Triage
 from sadd.replies.readers import Topic
 from sadd.replies.shapes import Shape
@@ -34,7 +35,12 @@ def open_run(job: Pir2Job) -> Phase:
     run, chosen = job.run, ", ".join(job.safeguards.reviewers)
     for name in run.settings.reviewers or ():
         if name not in job.known_reviewers:
-            yield from notes.warn(run, f"{unknown('reviewer', name, job.known_reviewers)} Reviewing with: {chosen}.")
+            yield from notes.warn(
+                run,
+                _("{problem} Reviewing with: {chosen}.").format(
+                    problem=unknown(_("reviewer"), name, job.known_reviewers), chosen=chosen
+                ),
+            )
     carried = yield from run.fact("read the handoff", lambda: notes.read_handoff(job.handoff_path), Carried)
     if not carried.exists:
         return [Opened("new", carried)]
@@ -54,11 +60,11 @@ def survey(job: Pir2Job) -> Phase:
 def _triage_and_explore(job: Pir2Job) -> Phase:
     run = job.run
     top, designs = yield from run.fact("names in the project", lambda: _names(run))
-    report = yield from consult(run, TRIAGE, "explore/triage", "Triage", job=job, top=top, designs=designs)
+    report = yield from consult(run, TRIAGE, "explore/triage", _("Triage"), job=job, top=top, designs=designs)
     design = (report.value.design or "").rpartition("/")[2]
     triaged = Triaged(report, f"{DESIGNS}/{design}" if design in designs else "")
     job = job.after(triaged)
-    topics = report.value.explorers[:MOST_EXPLORERS] or [Topic("The code that the task touches", "sonnet")]
+    topics = report.value.explorers[:MOST_EXPLORERS] or [Topic(_("The code that the task touches"), "sonnet")]
     found = yield from together(_explore(job, topics, "survey"), *[_validate(job)] * report.value.tech_validator)
     return [triaged, *found]
 
@@ -70,7 +76,7 @@ def _names(run: Run) -> tuple[list[str], list[str]]:
 
 
 def _validate(job: Pir2Job) -> Flow[Explorations]:
-    subject, label = "explore/tech-validator", "Choose a dependency"
+    subject, label = "explore/tech-validator", _("Choose a dependency")
     report = yield from consult(job.run, TECH_VALIDATOR, subject, label, file="tech-validation-01.md", job=job)
     return Explorations([report], "survey", deep=False)
 
@@ -90,7 +96,7 @@ def brainstorm(job: Pir2Job) -> Phase:
 
 
 def explore_design(job: Pir2Job) -> Phase:
-    topic = Topic("What the agreed design touches that the earlier reports do not cover", "sonnet")
+    topic = Topic(_("What the agreed design touches that the earlier reports do not cover"), "sonnet")
     return [(yield from _explore(job, [topic], "design"))]
 
 
@@ -121,7 +127,7 @@ def _explorer(job: Pir2Job, scope: str, topic: Topic, earlier: Sequence[object])
             run,
             EXPLORER,
             f"{scope}/explorer-{index:02}",
-            f"Explore: {line(topic.topic, 60)}",
+            _("Explore: {topic}").format(topic=line(topic.topic, 60)),
             model=topic.model,
             file=f"exploration-{index:02}.md",
             job=job,
@@ -142,4 +148,4 @@ def with_explorer(job: Pir2Job, scope: str, launch: Callable[..., Flow[Report[R]
 
 def _no_more_exploring(reply: Implementation | Review) -> Iterator[str]:
     if reply.exploration:
-        yield "You have had your exploration for this round. Look the rest up yourself, and give the full report."
+        yield _("You have had your exploration for this round. Look the rest up yourself, and give the full report.")

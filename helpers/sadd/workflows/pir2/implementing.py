@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sadd.engine.requests import Flow, together
 from sadd.engine.run import Report
 from sadd.globs import covers
+from sadd.messages import _
 from sadd.replies.pir2 import Blueprint, Implementation, SeamCheck
 from sadd.roles import AGENTS, Role
 from sadd.rules import division
@@ -39,7 +40,12 @@ def assign_plan(job: Pir2Job) -> Phase:
     ):
         actor = MAIN
     elif not job.rounds and (problem := split_problem(plan)):
-        yield from run.tell("split", f"One implementer builds the whole plan, since its split is not valid: {problem}.")
+        yield from run.tell(
+            "split",
+            _("One implementer builds the whole plan, since its split is not valid: {problem}.").format(
+                problem=problem
+            ),
+        )
     elif not job.rounds:
         actor, parts = split(plan)
     return [(yield from assign(job, "plan", parts, actor))]
@@ -47,7 +53,7 @@ def assign_plan(job: Pir2Job) -> Phase:
 
 def split_problem(plan: Blueprint) -> str:
     if plan.shards and plan.units:
-        return "it has both shards and units"
+        return _("it has both shards and units")
     return (
         division.shard_problem(plan.shards) if plan.shards else division.unit_problem(plan.units) if plan.units else ""
     )
@@ -82,7 +88,7 @@ def implement(job: Pir2Job, assigned: Assigned) -> Phase:
         yield from notes.note_progress(job, report.value)
     done = Round(work, reports, [title for report in reports for title in notes.completed_titles(job, report.value)])
     yield from notes.tick(job, "6", "6-3")
-    yield from notes.tick(job, "6.5", skipped="" if done.unresolved else "nothing unresolved")
+    yield from notes.tick(job, "6.5", skipped="" if done.unresolved else _("nothing unresolved"))
     return [done]
 
 
@@ -101,7 +107,7 @@ def _in_conversation(job: Pir2Job, work: Work) -> Flow[tuple[Work, Reports]]:
 
 def own_report(job: Pir2Job, said: str) -> Implementation:
     completed = [str(number) for number in range(1, len(job.plan.value.steps) + 1)]
-    return Implementation(summary=said or "Implemented in the user's conversation.", completed=completed)
+    return Implementation(summary=said or _("Implemented in the user's conversation."), completed=completed)
 
 
 def _delegate_and_verify(job: Pir2Job, assigned: Assigned) -> Flow[tuple[Work, Reports]]:
@@ -140,7 +146,7 @@ def _implementer(
         job.run,
         IMPLEMENTER,
         f"{SCOPE}/implementer{suffix}",
-        f"Implement {part.name}".strip(),
+        _("Implement {name}").format(name=part.name) if part.name else _("Implement"),
         cwd=job.run.cwd_in(work.tree),
         expects=part.allowed or job.planned_files,
         file=f"implementation-{index:02}{suffix}.md",
@@ -170,7 +176,7 @@ def _seam_defects(job: Pir2Job, work: Work, parts: Sequence[Part], reports: Repo
             defects.append(f"Shards {' and '.join(names)} both edited {path}, or were meant to; an edit may be lost.")
     if stray := [path for path in work.paths if owned.get(path) == []]:
         defects.append(f"No shard was allowed to edit {codes(stray)}.")
-    label = "Check that the parts fit"
+    label = _("Check that the parts fit")
     check = yield from consult(job.run, SEAM_CHECKER, f"{SCOPE}/checker", label, job=job, work=work, reports=reports)
     return defects + check.value.defects
 

@@ -9,6 +9,7 @@ from sadd import roles, templates
 from sadd.engine.records import Answer
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Report, Run
+from sadd.messages import _
 from sadd.notes import written_plan
 from sadd.replies.parse import parse
 from sadd.replies.pir2 import Blueprint, FeedbackCheck, FeedbackConflict, Reading
@@ -38,7 +39,7 @@ def draft(job: Pir2Job) -> Phase:
         job.run,
         PLANNER,
         "plan/planner",
-        "Replan" if job.plans else "Plan",
+        _("Replan") if job.plans else _("Plan"),
         validate=_has_steps if capped else lambda _: (),
         file="plan.md",
         job=job,
@@ -102,7 +103,7 @@ def _whole_text(job: Pir2Job) -> str:
 
 def _has_steps(plan: Blueprint) -> Iterator[str]:
     if not plan.steps and not plan.question:
-        yield "There will be no more exploration. Give the whole plan, with its `Implementation steps`."
+        yield _("There will be no more exploration. Give the whole plan, with its `Implementation steps`.")
 
 
 def needs_exploration(job: Pir2Job) -> bool:
@@ -165,16 +166,14 @@ def _labels(decision: Decision) -> dict[str, str]:
     plain = {
         key: re.sub(r"(?i)\*\*|[(（]\s*(?:recommended|推奨)\s*[)）]", "", it) for key, it in decision.options.items()
     }
-    return {
-        key: f"({key}) {line(text, 70)}" + (" (recommended)" if key == decision.recommended else "")
-        for key, text in plain.items()
-    }
+    labels = {key: f"({key}) {line(text, 70)}" for key, text in plain.items()}
+    return labels | {decision.recommended: _("{option} (recommended)").format(option=labels[decision.recommended])}
 
 
 def _confirm_meaning(job: Pir2Job, answer: Answer, picked: str) -> Flow[str]:
     """Free text is easily read too widely. Return what the user meant, or nothing if they want to choose again."""
     run, said = job.run, f"{picked}\n{answer.text}".strip()
-    report = yield from consult(run, READING_CHECKER, "plan/checker", "Read the answer", job=job, said=said)
+    report = yield from consult(run, READING_CHECKER, "plan/checker", _("Read the answer"), job=job, said=said)
     reading = report.value
     if job.strategy_changed and len(set(reading.unclear)) >= 2:
         turn = yield from ask(run, "plan", "direction", reading=reading)
@@ -234,7 +233,7 @@ def check_feedback(job: Pir2Job) -> Phase:
     names = yield from run.fact("recent feedback", lambda: _recent_feedback(run.memory))
     conflicts: list[FeedbackConflict] = []
     if names:
-        label = "Check the plan against feedback"
+        label = _("Check the plan against feedback")
         conflicts = (
             yield from consult(run, FEEDBACK_CHECKER, "plan/checker", label, job=job, names=names)
         ).value.conflicts
@@ -242,7 +241,7 @@ def check_feedback(job: Pir2Job) -> Phase:
         "feedback-conflict.md",
         lambda: templates.render("notes/feedback.md", names=names, conflicts=conflicts, days=FEEDBACK_DAYS),
     )
-    yield from notes.tick(job, "5.8", skipped="" if names else "no recent feedback")
+    yield from notes.tick(job, "5.8", skipped="" if names else _("no recent feedback"))
     outcomes = []
     if conflicts:
         outcomes = feedback_outcomes(conflicts, (yield from ask(run, "plan", "feedback", conflicts=conflicts)))

@@ -8,10 +8,12 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import Judgement, NewTest
 from sadd.engine.requests import Flow, together
 from sadd.engine.run import Report
+from sadd.messages import _
 from sadd.replies.pir2 import Refactoring, Review, SplitCheck
 from sadd.roles import AGENTS, Role
 from sadd.rules.division import fix_groups
 from sadd.rules.language import picked_numbers
+from sadd.terms import term
 from sadd.workflows.common.asking import ask, consult, words_for
 from sadd.workflows.common.checks import Signs
 from sadd.workflows.common.job import Phase
@@ -83,7 +85,7 @@ def _reviewer(
         job.run,
         REVIEWER,
         f"{SCOPE}/{name}",
-        f"Review: {name}",
+        term(f"Review: {name}"),
         cwd=job.run.cwd_in(work.tree),
         file=f"review-{index:02}-{name}.md",
         job=job,
@@ -108,7 +110,7 @@ def assign_fixes(job: Pir2Job) -> Phase:
         )
         for number, (members, paths) in enumerate(groups, 1)
     ]
-    label = "Check that the fixes are independent"
+    label = _("Check that the fixes are independent")
     check = parts and (yield from consult(job.run, SPLIT_CHECKER, f"{SCOPE}/checker", label, job=job, parts=parts))
     return [
         (yield from assign(job, "review", parts if check and check.value.independent else [Part(fixing=[*failing])]))
@@ -122,12 +124,12 @@ def offer_refactorings(job: Pir2Job) -> Phase:
         run,
         REFACTOR_ADVISOR,
         f"{SCOPE}/refactor-advisor",
-        "Look for refactorings",
+        _("Look for refactorings"),
         file=f"refactor-{run.counted('review'):02}.md",
         job=job,
         work=work,
     )
-    _, stale = yield from job.watch.went_stale(work, SCOPE)
+    stale = (yield from job.watch.went_stale(work, SCOPE))[1]
     offer = Refactor(advice.value.proposals, stale=stale)
     every = list(range(1, len(offer.proposals) + 1))
     while every and not (offer.chosen or offer.custom):

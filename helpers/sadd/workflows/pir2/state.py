@@ -10,10 +10,12 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action
 from sadd.engine.run import Report
+from sadd.messages import N_, _
 from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport
 from sadd.replies.shapes import Shape
 from sadd.replies.steps import Commits
 from sadd.rules.risk import Risk
+from sadd.terms import term
 from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
 from sadd.workflows.pir2.outcomes import (
     MAIN,
@@ -42,12 +44,12 @@ from sadd.workflows.pir2.outcomes import (
 
 # The rows of the live list, by what the tickets start with.
 _ROWS = {
-    **dict.fromkeys(("open", "explore", "brainstorm"), "Explore"),
-    **dict.fromkeys(("plan", "before"), "Plan"),
-    "implement": "Implement",
-    "review": "Review",
-    **dict.fromkeys(("test", "final"), "Test"),
-    **dict.fromkeys(("close", "retro"), "Retrospect"),
+    **dict.fromkeys(("open", "explore", "brainstorm"), N_("Explore")),
+    **dict.fromkeys(("plan", "before"), N_("Plan")),
+    "implement": N_("Implement"),
+    "review": N_("Review"),
+    **dict.fromkeys(("test", "final"), N_("Test")),
+    **dict.fromkeys(("close", "retro"), N_("Retrospect")),
 }
 
 
@@ -278,28 +280,32 @@ class Pir2Job(Job):
 
     def progress(self, open_requests: Sequence[Action]) -> list[Row]:
         active = next((_ROWS.get(request.ticket.partition("/")[0]) for request in open_requests), None)
-        verdicts = " ".join(f"{'✓' if it.value.passed else '✗'} {name}" for name, it in self.reviews.items())
+        verdicts = " ".join(f"{'✓' if it.value.passed else '✗'} {term(name)}" for name, it in self.reviews.items())
         rounds, reviews = len(self.every(Assigned)), len(self.every(Reviewed)) + (active == "Review")
-        tests = f"round {len(self.tests)}" if self.tests else ""
+        tests = _("round {number}").format(number=len(self.tests)) if self.tests else ""
 
         def row(name: str, reached: object, detail: str = "", *, failed: bool = False) -> Row:
             state: RowState = "active" if name == active else "failed" if failed else "done" if reached else "todo"
-            return Row(state, name, detail)
+            return Row(state, _(name), detail)
 
         return [
-            row("Explore", self.explorations, f"reports: {len(self.explorations)}" if self.explorations else ""),
-            row("Plan", self.plans, f"steps: {len(self.plan.value.steps)}" if self.plans else ""),
-            row("Implement", self.rounds, f"round {rounds}" if rounds else ""),
+            row(
+                "Explore",
+                self.explorations,
+                _("reports: {count}").format(count=len(self.explorations)) if self.explorations else "",
+            ),
+            row("Plan", self.plans, _("steps: {count}").format(count=len(self.plan.value.steps)) if self.plans else ""),
+            row("Implement", self.rounds, _("round {number}").format(number=rounds) if rounds else ""),
             row(
                 "Review",
                 self.review,
-                f"round {reviews}  {verdicts}" if reviews else "",
+                _("round {number}").format(number=reviews) + "  " + verdicts if reviews else "",
                 failed=bool(self.review and not self.review.passed),
             ),
             row(
                 "Test",
                 self.test,
-                "tester skipped" if self.safeguards.skip_tester else tests,
+                _("tester skipped") if self.safeguards.skip_tester else tests,
                 failed=bool(self.test and not self.test.passed),
             ),
             row("Retrospect", self.closed),

@@ -4,8 +4,10 @@ from msgspec.structs import replace
 
 from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.records import Judgement
+from sadd.messages import _
 from sadd.replies.pir2 import TestReport
 from sadd.roles import AGENTS, Role
+from sadd.terms import term
 from sadd.workflows.common.asking import ask, consult
 from sadd.workflows.common.job import Outdated, Phase
 from sadd.workflows.common.passing import outdated_verdicts
@@ -26,7 +28,7 @@ def test(job: Pir2Job) -> Phase:
     if job.review and job.review.passed and (outdated := (yield from outdated_verdicts(job, work))):
         return [outdated]
     if not run.counted("step 7.5 of next-steps"):
-        yield from tick(job, "7.5", skipped="" if job.refactor else "the review did not pass")
+        yield from tick(job, "7.5", skipped="" if job.refactor else _("the review did not pass"))
     work = yield from job.checks.bring_up_to_date(work, "Test", SCOPE)
     if job.safeguards.skip_tester and not job.checks.failing:
         yield from tick(job, "8", skipped="--skip-tester")
@@ -34,7 +36,7 @@ def test(job: Pir2Job) -> Phase:
     file, cwd, copy = f"test-{len(job.tests) + 1:02}.md", run.cwd_in(work.tree), BaselineCopy(run, work)
     notes = yield from run.count_notes(SCOPE)
     report = yield from consult(
-        run, TESTER, f"{SCOPE}/tester", "Test", cwd=cwd, copy=copy, file=file, job=job, work=work
+        run, TESTER, f"{SCOPE}/tester", _("Test"), cwd=cwd, copy=copy, file=file, job=job, work=work
     )
     work = yield from job.checks.bring_up_to_date((yield from job.watch.extend(work, SCOPE)), "Test", SCOPE)
     request, commands = report.value.extension
@@ -45,7 +47,7 @@ def test(job: Pir2Job) -> Phase:
     # They stand under the heading "Regressions".
     listed = [replace(issue, regression=issue.regression or not issue.asked_for) for issue in report.value.issues]
     issues = raised(listed, (yield from regressions(job, work, "Test", SCOPE, listed)))
-    unshown = [("Low", f"Unverified: {said}") for said in [report.value.unverified] if said]
+    unshown = [("Low", _("Unverified: {text}").format(text=said)) for said in [report.value.unverified] if said]
     serious = [issue for issue in issues if issue.priority == "High"]
     stale = yield from job.watch.missed_a_note(notes, SCOPE)
     judgement = Judgement(
@@ -55,7 +57,13 @@ def test(job: Pir2Job) -> Phase:
         passed=report.value.verdict == "PASS" and not broken and not serious,
         stale=stale,
         summary=report.value.cause or report.value.results,
-        findings=[("High", f"Measured by sadd: `{it.command}`: {it.standing}.") for it in broken]
+        findings=[
+            (
+                "High",
+                _("Measured by sadd: `{command}`: {standing}.").format(command=it.command, standing=term(it.standing)),
+            )
+            for it in broken
+        ]
         + issue_rows(issues)
         + unshown,
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 from sadd import config, host, project, roles
 from sadd.engine.requests import Action, Flow, both
 from sadd.engine.run import Run
+from sadd.messages import _
 from sadd.notes import backups, registry
 from sadd.replies.retro import Dream, MetaReview
 from sadd.roles import AGENTS, Role
@@ -34,7 +35,7 @@ class RetroJob(Job):
     OUTCOMES = LookedBack
 
     def progress(self, open_requests: Sequence[Action]) -> list[Row]:
-        return [Row("done" if self.run.ledger.end else "active", "Look back over past runs")]
+        return [Row("done" if self.run.ledger.end else "active", _("Look back over past runs"))]
 
 
 def retro(job: RetroJob) -> Phase:
@@ -44,8 +45,8 @@ def retro(job: RetroJob) -> Phase:
     looking = (
         _dream(run) if run.settings.dream else _meta(run, root) if run.settings.meta else _learn(run, root, memory)
     )
-    (findings, results), _ = yield from both(looking, job.watch.first_snapshot())
-    return [LookedBack(findings or "Nothing to report.", results)]
+    findings, results = (yield from both(looking, job.watch.first_snapshot()))[0]
+    return [LookedBack(findings or _("Nothing to report."), results)]
 
 
 def _learn(run: Run, root: Path, memory: Path) -> Flow[Findings]:
@@ -67,7 +68,7 @@ def _meta(run: Run, root: Path) -> Flow[Findings]:
         run,
         META_RETROSPECTOR,
         f"{SCOPE}/meta-retrospector",
-        "Review the workflow itself",
+        _("Review the workflow itself"),
         registry=registry.path(),
         configuration=config.user_folder() / "config.yaml",
         keys=config.Config.__struct_fields__,
@@ -97,7 +98,7 @@ def _close_flags(*, accepted: bool) -> None:
 
 def _dream(run: Run) -> Flow[Findings]:
     report = yield from consult(
-        run, DREAMER, f"{SCOPE}/meta-retrospector", "Consolidate the registry", registry=registry.path()
+        run, DREAMER, f"{SCOPE}/meta-retrospector", _("Consolidate the registry"), registry=registry.path()
     )
     dream = report.value
     if not (dream.merges or dream.stale) or (yield from ask(run, SCOPE, "dream", dream=dream)).choice == "no":
@@ -105,10 +106,14 @@ def _dream(run: Run) -> Flow[Findings]:
 
     def consolidate() -> list[str]:
         with registry.editing() as known:
-            folder = backups.save([registry.path()], ["Consolidating the registry"], known.counts(), undoable=False)
+            folder = backups.save([registry.path()], [_("Consolidating the registry")], known.counts(), undoable=False)
             merged = sum(known.merge(merge.keep, merge.absorb) for merge in dream.merges)
             archived = known.archive([name.strip("`") for name in dream.stale])
-        return [f"Entries merged: {merged}. Archived: {archived}. The old registry is in {folder}."]
+        return [
+            _("Entries merged: {merged}. Archived: {archived}. The old registry is in {folder}.").format(
+                merged=merged, archived=archived, folder=folder
+            )
+        ]
 
     return dream.summary, (yield from run.fact("consolidate", consolidate))
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from sadd import files
 from sadd.engine.requests import Flow
 from sadd.engine.run import Report, Run
+from sadd.messages import _
 from sadd.notes import registry
 from sadd.notes.registry import Registry
 from sadd.replies.retro import Retrospective
@@ -52,7 +53,7 @@ def retrospect(run: Run, root: Path, memory: Path, tally: Tally) -> Flow[Report[
         run,
         RETROSPECTOR,
         "retro/retrospector",
-        "Retrospect",
+        _("Retrospect"),
         model="opus" if tally.inner or tally.outer else "sonnet",
         file="retrospective.md",
         root=root,
@@ -102,9 +103,13 @@ def _advise(known: Registry, memory: Path, tally: Tally, seen: list[str]) -> lis
                 known.flag("(c) a pattern was seen five times in one project", [pattern.name], pattern.symptom)
     advice = []
     if known.has_open_flags:
-        advice.append("The workflow itself may need changing. `/retro --meta` looks into it.")
+        advice.append(_("The workflow itself may need changing. `/retro --meta` looks into it."))
     if known.is_large:
-        advice.append("The pattern registry has grown large. `/retro --dream` consolidates it.")
+        advice.append(_("The pattern registry has grown large. `/retro --dream` consolidates it."))
     if runs and len(runs) % COST_REVIEW_EVERY == 0:
-        advice.append(f"{len(runs)} runs are logged in {log}: a good time to review which models are worth their cost.")
+        advice.append(
+            _("{count} runs are logged in {log}: a good time to review which models are worth their cost.").format(
+                count=len(runs), log=log
+            )
+        )
     return advice

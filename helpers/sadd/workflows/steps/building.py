@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sadd import templates
 from sadd.engine.requests import Flow, both
 from sadd.engine.run import Report
+from sadd.messages import _
 from sadd.replies.steps import Handoff, Issue, Rubric
 from sadd.roles import AGENTS, Role
 from sadd.workflows.common.asking import consult
@@ -63,7 +64,7 @@ def update_rubric(job: StepsJob, build: Build) -> Flow[Build]:
 
 
 def specify(job: StepsJob, step: Step, work: Work) -> Flow[tuple[Step, Report[Rubric]]]:
-    label = f"Meta-judge {job.title(step)}"
+    label = _("Meta-judge {step}").format(step=job.title(step))
     while True:
         rubric = yield from consult(
             job.run, META_JUDGE, f"{step.scope}/meta-judge", label, job=job, step=step, work=work
@@ -127,5 +128,5 @@ def rework(job: StepsJob, failed: Build) -> Phase:
     is_idle = yield from job.run.fact("is the retry idle", lambda: compare_claims(job.run, retry, [handoff]).idle)
     if not is_idle and not handoff.no_op:
         return [build]
-    nothing = Attempt(passed=False, issues=[Issue("High", "The retry changed nothing.")])
+    nothing = Attempt(passed=False, issues=[Issue("High", _("The retry changed nothing."))])
     return [replace(build, stage="stuck", attempts=[*build.attempts, nothing])]

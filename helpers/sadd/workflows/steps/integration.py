@@ -7,6 +7,7 @@ from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.interval import Interval
 from sadd.engine.records import Judgement
 from sadd.engine.requests import Flow
+from sadd.messages import _
 from sadd.replies.shapes import MOST_STEPS
 from sadd.replies.steps import IntegrationFindings, Item, ItemResult, PlannedStep, key_of
 from sadd.roles import AGENTS, Role
@@ -23,11 +24,14 @@ from sadd.workflows.steps.state import StepsJob
 
 INTEGRATION = Role(AGENTS["judge"], "steps/integration", IntegrationFindings, alias="integration")
 SCOPE = "integration"
-CHECKLIST = (
-    Item("INT-1", "Is the task met?", "essential"),
-    Item("INT-2", "Do the steps work together?", "essential"),
-    Item("INT-3", "Is it true that no project check newly fails?", "essential"),
-)
+
+
+def _checklist() -> list[Item]:
+    return [
+        Item("INT-1", _("Is the task met?"), "essential"),
+        Item("INT-2", _("Do the steps work together?"), "essential"),
+        Item("INT-3", _("Is it true that no project check newly fails?"), "essential"),
+    ]
 
 
 def integrate(job: StepsJob) -> Phase:
@@ -48,25 +52,27 @@ def integrate(job: StepsJob) -> Phase:
 def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
     work = yield from job.checks.bring_up_to_date(work, "Integration", SCOPE)
     weakened = yield from job.checks.weakened("Whole run", work)
-    notes = yield from job.run.count_notes(SCOPE)
+    notes, checklist = (yield from job.run.count_notes(SCOPE)), _checklist()
     report = yield from consult(
         job.run,
         INTEGRATION,
         f"{SCOPE}/integration",
-        "Integration check",
-        validate=lambda findings: findings.mismatches(CHECKLIST),
+        _("Integration check"),
+        validate=lambda findings: findings.mismatches(checklist),
         job=job,
         work=work,
-        checklist=CHECKLIST,
+        checklist=checklist,
         weakened=weakened,
         copy=BaselineCopy(job.run, work),
     )
     results = {key_of(result.id): result for result in report.value.checklist_results}
     # A measurement can turn a YES to NO, and never the other way.
     if broken := ", ".join(check.command for check in job.checks.failing):
-        results[key_of("INT-3")] = ItemResult("INT-3", f"Measured by sadd: newly failing: {broken}", "NO")
+        results[key_of("INT-3")] = ItemResult(
+            "INT-3", _("Measured by sadd: newly failing: {broken}").format(broken=broken), "NO"
+        )
     findings = replace(report.value, checklist_results=list(results.values()))
-    unmet = [(item, results[key_of(item.id)].evidence) for item in scoring.unmet(CHECKLIST, findings)]
+    unmet = [(item, results[key_of(item.id)].evidence) for item in scoring.unmet(checklist, findings)]
     issues = raised(findings.issues, (yield from regressions(job, work, "Integration", SCOPE, findings.issues)))
     passed = not unmet and all(issue.priority != "High" for issue in issues)
     judgement = Judgement(
@@ -75,7 +81,7 @@ def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
         snapshot=work.end.id,
         passed=passed,
         summary=findings.summary,
-        criteria=criteria_rows(CHECKLIST, findings),
+        criteria=criteria_rows(checklist, findings),
         findings=issue_rows(issues),
     )
     return Judged(work, Integrated(report, passed, unmet, issues, work, notes=notes), [judgement], notes)
@@ -92,11 +98,11 @@ def offer_repair(job: StepsJob, failure: Integrated) -> Phase:
 
 def repair_step(steps: list[Step], changed: list[str], failure: Integrated, wish: str) -> Step:
     plan = PlannedStep(
-        name="Repair the integration",
+        name=_("Repair the integration"),
         description=templates.render("briefs/steps/repair.md", result=failure, wish=wish),
-        input="The work of all earlier steps.",
-        output="The task met as a whole.",
-        verification="Each finding no longer holds, and no project check newly fails.",
+        input=_("The work of all earlier steps."),
+        output=_("The task met as a whole."),
+        verification=_("Each finding no longer holds, and no project check newly fails."),
         files=changed[:20],
         depends_on=[step.number for step in steps],
         type="bug fix",

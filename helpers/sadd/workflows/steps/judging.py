@@ -10,11 +10,13 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import Checked, Judgement, NewTest
 from sadd.engine.requests import Flow
 from sadd.engine.run import Report, Stored
+from sadd.messages import _
 from sadd.replies.parse import yaml_source
 from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
 from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
 from sadd.rules.standing import RED
+from sadd.terms import term
 from sadd.text import code, line
 from sadd.workflows.common.asking import ask, consult, words_for
 from sadd.workflows.common.job import Phase
@@ -41,7 +43,7 @@ def assess(job: StepsJob, build: Build) -> Phase:
         may_fail = build.step.plan.breaks_checks
         work = yield from job.checks.measure(work, work.subject, work.scope, may_fail=may_fail)
         if work.is_gone:
-            return Judged(work, Attempt(False, [Issue("High", "The step's changes are no longer in the tree.")]))
+            return Judged(work, Attempt(False, [Issue("High", _("The step's changes are no longer in the tree."))]))
         if job.checks.blocking and not may_fail:
             return Judged(work, broken_attempt(job.checks.blocking))
         tests = yield from prove(job, work, work.subject, work.scope)
@@ -61,10 +63,13 @@ def broken_attempt(broken: list[Stored[Checked]]) -> Attempt:
 
 
 def _complaint(check: Checked) -> str:
-    what = "probe" if check.is_probe else "check"
-    return f"The {what} {code(line(check.command, 200))} " + (
-        "newly fails." if check.standing in RED else f"gave no result: {check.standing}."
-    )
+    if check.standing in RED:
+        said = _("The probe {command} newly fails.") if check.is_probe else _("The check {command} newly fails.")
+    elif check.is_probe:
+        said = _("The probe {command} gave no result: {standing}.")
+    else:
+        said = _("The check {command} gave no result: {standing}.")
+    return said.format(command=code(line(check.command, 200)), standing=term(check.standing))
 
 
 def judge(job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval) -> Flow[Report[Findings]]:
@@ -76,7 +81,7 @@ def judge(job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval)
             job.run,
             JUDGE,
             f"{step.scope}/judge",
-            f"Judge {job.title(step)}",
+            _("Judge {step}").format(step=job.title(step)),
             cwd=job.run.cwd_in(work.tree),
             validate=lambda findings: findings.departures(build.rubric.value),
             job=job,
@@ -125,7 +130,8 @@ def criteria_rows(checklist: Sequence[Item], findings: Answered) -> list[tuple[s
     given = {key_of(result.id): result for result in findings.checklist_results}
     results = ((item, given[key_of(item.id)]) for item in checklist)
     return [
-        (f"{item.id} ({item.importance}) {item.question}", result.answer, result.evidence) for item, result in results
+        (f"{item.id} ({term(item.importance)}) {item.question}", result.answer, result.evidence)
+        for item, result in results
     ]
 
 

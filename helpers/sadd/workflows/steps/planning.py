@@ -7,6 +7,7 @@ from sadd.engine.requests import Flow, both
 from sadd.engine.run import Report, Run
 from sadd.engine.run_index import earlier_runs
 from sadd.files import numbered, slug
+from sadd.messages import _
 from sadd.notes import written_plan
 from sadd.replies.steps import Plan, Replan, step_problems
 from sadd.roles import AGENTS, Role
@@ -74,7 +75,13 @@ def _propose(job: StepsJob, previous: Report[Plan] | None, wishes: list[str]) ->
     answers = earlier.answers if earlier else []
     while True:
         report = yield from consult(
-            run, STEP_PLANNER, "plan/step-planner", "Plan the steps", previous=previous, wishes=wishes, answers=answers
+            run,
+            STEP_PLANNER,
+            "plan/step-planner",
+            _("Plan the steps"),
+            previous=previous,
+            wishes=wishes,
+            answers=answers,
         )
         if not (question := report.value.question):
             break
@@ -119,7 +126,7 @@ def replan(job: StepsJob, conflict: Halted) -> Phase:
             run,
             REPLANNER,
             f"{step.scope}/step-planner",
-            f"Resolve the conflict in step {step.number}",
+            _("Resolve the conflict in step {number}").format(number=step.number),
             validate=lambda reply: step_problems(reply.steps, first),
             job=job,
             conflict=conflict,

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from sadd.engine.requests import Flow
+from sadd.messages import _
 from sadd.replies.steps import Clarification, Findings, Handoff
 from sadd.roles import AGENTS, Role
 from sadd.workflows.common.asking import ask, consult, words_for
@@ -36,7 +37,7 @@ def answer_request(job: StepsJob, step: Step, work: Work, report: Handoff | Find
         return (yield from _settle_conflict(job, Halted(step, work, report.conflict)))
     question = report.missing_context or ""
     if not step.clarified:
-        step, label = replace(step, clarified=True), f"Clarify for step {step.number}"
+        step, label = replace(step, clarified=True), _("Clarify for step {number}").format(number=step.number)
         found = yield from consult(job.run, CLARIFIER, f"{step.scope}/explorer", label, job=job, question=question)
         said = found.value.answer or found.text.strip()
         if not re.match(r"\W*(?:answer\W+)?(?:unknown|none|不明)\s*(?:$|[^\w\s])", said, re.IGNORECASE):

@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from sadd.engine.interval import Interval
 from sadd.engine.requests import Action, Ask, Check, Launch
 from sadd.engine.run import Run
+from sadd.messages import _, ngettext
 from sadd.replies.steps import Commits, Handoff, Plan
 from sadd.roles import AGENTS, Model, Role
 from sadd.rules import context, scoring
-from sadd.text import line, plural
+from sadd.text import line
 from sadd.workflows.common.asking import agent_for, model_for
 from sadd.workflows.common.job import Job, Outcome, Outdated, Row, RowState, Verdict
 from sadd.workflows.common.work import Work
@@ -177,7 +178,9 @@ class StepsJob(Job):
         return _STATUSES.get(self.builds[step.number].stage, "RUNNING") if step.number in self.builds else "NOT RUN"
 
     def title(self, step: Step) -> str:
-        return f"Step {step.number}/{self.total}: {line(step.plan.name, 80)}"
+        return _("Step {number}/{total}: {name}").format(
+            number=step.number, total=self.total, name=line(step.plan.name, 80)
+        )
 
     def model(self, step: Step) -> Model:
         return model_for(
@@ -236,20 +239,26 @@ class StepsJob(Job):
 
     def progress(self, open_requests: Sequence[Action]) -> list[Row]:
         if not self.steps:
-            return [Row("active", "Planning the steps")]
+            return [Row("active", _("Planning the steps"))]
         activities = {it.ticket.partition("/")[0]: _activity(it) for it in open_requests if not isinstance(it, Ask)}
         rows = [self._row(step, activities.get(step.scope, "")) for step in self.steps]
         if len(self.steps) > 1:
             ended: RowState = "todo" if not self.integration else "done" if self.integration.passed else "failed"
-            rows.append(Row("active" if "integration" in activities else ended, "Integration check"))
+            rows.append(Row("active" if "integration" in activities else ended, _("Integration check")))
         return rows
 
     def _row(self, step: Step, activity: str) -> Row:
         scores = " → ".join(self.builds[step.number].scores) if step.number in self.builds else ""
-        retries = plural(step.retries, "retry", "retries") if step.retries else ""
+        retries = (
+            ngettext("{count} retry", "{count} retries", step.retries).format(count=step.retries)
+            if step.retries
+            else ""
+        )
         detail = " · ".join(filter(None, (self.model(step), scores, retries, activity)))
         return Row(_ROW_STATES[self.status(step)], f"{step.number}. {step.plan.name}", detail)
 
 
 def _activity(request: Launch | Check) -> str:
-    return "checking" if isinstance(request, Check) else "judging" if request.role.name == "judge" else "building"
+    return (
+        _("checking") if isinstance(request, Check) else _("judging") if request.role.name == "judge" else _("building")
+    )
