@@ -120,7 +120,7 @@ class StepsReader(Reader):
 
     def on_judgement(self, scope: str, judgement: Judgement) -> None:
         if self.integration and scope == "integration":
-            items = zip(integration.CHECKLIST, judgement.criteria, strict=True)
+            items = zip(integration.integration_checklist(), judgement.criteria, strict=True)
             unmet = [(item, evidence) for item, (_, answer, evidence) in items if answer == "NO"]
             issues, whole = self.integration.value.issues, Interval(self.run.tree, 0, self.now)
             self.ending = [Integrated(self.integration, judgement.passed, unmet, issues, whole, self.integration.path)]

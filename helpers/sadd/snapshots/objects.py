@@ -14,6 +14,7 @@ from sadd import files
 from sadd.errors import SaddError
 from sadd.files import bytes_of, name_of, within
 from sadd.git import Git, join_nul, split_nul
+from sadd.messages import _
 from sadd.snapshots.changes import Change
 
 # This file outranks every .gitattributes, so no filter, line-end rule or diff driver touches the bytes.

@@ -26,7 +26,7 @@ INTEGRATION = Role(AGENTS["judge"], "steps/integration", IntegrationFindings, al
 SCOPE = "integration"
 
 
-def _checklist() -> list[Item]:
+def integration_checklist() -> list[Item]:
     return [
         Item("INT-1", _("Is the task met?"), "essential"),
         Item("INT-2", _("Do the steps work together?"), "essential"),
@@ -52,7 +52,7 @@ def integrate(job: StepsJob) -> Phase:
 def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
     work = yield from job.checks.bring_up_to_date(work, "Integration", SCOPE)
     weakened = yield from job.checks.weakened("Whole run", work)
-    notes, checklist = (yield from job.run.count_notes(SCOPE)), _checklist()
+    notes, checklist = (yield from job.run.count_notes(SCOPE)), integration_checklist()
     report = yield from consult(
         job.run,
         INTEGRATION,
