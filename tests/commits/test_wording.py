@@ -133,4 +133,4 @@ def test_a_very_long_run_fits(repo):
     steps(*acts, typed=long * 20, script={"judge": issues})
     body = sadd("report", "--pr").stdout
     assert LONGEST - 3000 < len(body.encode()) <= LONGEST and live_links(body) == []
-    assert "## Still open" in body and body.endswith("prints all of it.\n</details>\n")
+    assert "## 未解決の事項" in body and body.endswith("`sadd report` で出力できます。\n</details>\n")
