@@ -65,9 +65,9 @@ def test_a_failure_among_five_simultaneous_submits_survives(repo):
 @pytest.mark.parametrize(
     ("answers", "told", "applied"),
     [
-        (["all"], "#3: [L] Third", "1, 2, 3"),
-        (["7", "1,3"], "#3: [L] Third", "1, 3"),
-        (["custom", "Rename it."], "Rename it.", "your own"),
+        (["all"], "#3: [L] Third", "3. Left: 0."),
+        (["7", "1,3"], "#3: [L] Third", "2. Left: 1."),
+        (["custom", "Rename it."], "Rename it.", "0. Left: 3."),
     ],
 )
 def test_a_chosen_refactoring_is_applied_and_reviewed_again(repo, answers, told, applied):
@@ -78,7 +78,37 @@ def test_a_chosen_refactoring_is_applied_and_reviewed_again(repo, answers, told,
 
 def test_no_refactoring_goes_straight_to_the_test(repo):
     run = pir2({"refactor-advisor": PROPOSALS}).answer("none")
-    assert run.roles.count("reviewer") == 5 and "Not chosen: \\[L\\] Second" in run.summary
+    assert run.roles.count("reviewer") == 5 and "Applied: 0. Left: 3." in run.summary
+    assert "Second — Left, since you did not choose it" in run.summary
+
+
+@pytest.mark.parametrize(
+    ("answer", "skipped", "counts", "why"),
+    [
+        ("3", "none", "Applied: 1. Left: 2.", "Third — Applied"),
+        ("all", "- #2 and #3: they change the API", "Applied: 1. Left: 2.", "skipped it: they change the API"),
+        (
+            "2と3",
+            "- 提案２：挙動が変わる",
+            "Applied: 1. Left: 2.",
+            "Second — Left, since the implementer skipped it: 挙動",
+        ),
+        ("2", "- It would change the rounding", "Applied: 0. Left: 3.", "skipped it: It would change the rounding"),
+        ("none: the release is today", "", "Applied: 0. Left: 3.", "did not choose it: the release is today"),
+    ],
+)
+def test_the_summary_counts_refactorings_and_says_why_each_was_left(repo, answer, skipped, counts, why):
+    reports = [replies.implementation(["a.py"], more=f"### Skipped proposals\n{it}") for it in ("none", skipped)]
+    builds = [Act(report, {"a.py": f"A = {number}\n"}) for number, report in enumerate(reports)]
+    run = pir2({"refactor-advisor": PROPOSALS, "implementer": builds}).answer(answer)
+    assert counts in run.summary and why in run.summary
+
+
+def test_a_refactoring_that_the_run_never_reached_is_not_counted_as_applied(repo):
+    run = pir2({"refactor-advisor": PROPOSALS})
+    run.submit(run.question["ticket"], "2").session.stop()
+    summary = run.session.peek().summary
+    assert "Applied: 0. Left: 3." in summary and "Second — Left, since the run ended first" in summary
 
 
 def test_a_failure_after_refactoring_keeps_the_counter_running(repo):

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from sadd.patterns import pattern
 from sadd.replies.nothing import opens_with_none
 from sadd.replies.sections import Part
@@ -33,6 +35,12 @@ _DESCRIPTION = pattern(r"\s+[-–]{1,2}\s|\s*[—（：]|:\s|\s\((?!\d+\))|\t|$"
 _LOOKS_LIKE_PATH = pattern(r"(?!(?:e\.g|i\.e|n/a|and/or)$)(?:.*\.[A-Za-z]\w*(?:[:#].*)?|.*/.*)", re.IGNORECASE)
 _DELETED = pattern(r"\b(?:deleted?|removed?)\b|削除", re.IGNORECASE)
 _UNCHANGED = pattern(r"\W*(?:unchanged|not (?:changed|modified)|no changes?(?: needed)?|変更なし)\W*$", re.IGNORECASE)
+_BEFORE_DESCRIPTION = pattern(
+    rf"^[`*_\"”']*(?:\]\([^)]*\))?[*_]*"
+    rf"(?:[\s:：—–(（,、;-]|(?:{_STATUS})(?: file)?(?:[)）]|(?= ?(?:[\t:：—–,、;-]|\.?$))\.?))*",
+    re.IGNORECASE,
+)
+_LONGEST = 400
 
 
 def read_claims(part: Part) -> list[Claim]:
@@ -40,24 +48,39 @@ def read_claims(part: Part) -> list[Claim]:
     # A bullet under a file describes it; one under a label such as `New:` or a folder is a claim.
     described, folder = 0, (0, "")
     for block in part.blocks:
-        if block.kind == "fence" or (described and block.level > described):
+        if block.kind == "fence":
+            continue
+        if described and block.level > described:
+            claims[-1] = replace(claims[-1], what="; ".join(filter(None, (claims[-1].what, block.text)))[:_LONGEST])
             continue
         if block.kind == "row":
             cells = (list(_leading(cell, block.text, listed=True)) for cell in block.text.split("\t")[:2])
-            claims += next((found for found in cells if found and not found[0].text.isdigit()), [])
+            in_row = next((found for found in cells if found and not found[0].text.isdigit()), [])
+            claims += _described(in_row, block.text)
             continue
         if block.kind == "text" and block.level:
             continue
         lines = block.text.split("\n")[: 1 if block.level else None]
-        found = [claim for line in lines for claim in _leading(line, line, listed=block.kind == "item")]
+        found = [
+            it for line in lines for it in _described(list(_leading(line, line, listed=block.kind == "item")), line)
+        ]
         if folder[0] and block.level > folder[0]:
-            found = [Claim(claim.text, claim.deleted, claim.tentative, folder[1] + claim.text) for claim in found]
+            found = [replace(claim, phrase=folder[1] + claim.text) for claim in found]
         elif block.kind == "item":
             folder = (block.level, found[0].text) if found and found[0].text.endswith("/") else (0, "")
         is_file = bool(found) and not found[-1].tentative and not found[-1].text.endswith("/")
         described = block.level if block.kind == "item" and is_file else 0
         claims += found
     return claims
+
+
+def _described(claims: list[Claim], line: str) -> list[Claim]:
+    """With what the line goes on to say about them, other than that they are new, modified or deleted."""
+    named = [claim for claim in claims if not claim.tentative] or claims
+    rest = line[:4000].partition(named[-1].text)[2] if named else ""
+    what = _BEFORE_DESCRIPTION.sub("", rest).replace("\t", " ").strip()[:_LONGEST]
+    what = what[:-1] if what.count(")") + what.count("）") > what.count("(") + what.count("（") else what
+    return [replace(claim, what=what) for claim in claims]
 
 
 def _leading(line: str, whole: str, *, listed: bool) -> Iterator[Claim]:

@@ -59,6 +59,13 @@ def count(lines: list[str]) -> int:
     raise InvalidReplyError(_("The `PROPOSALS:` line must give a number."))
 
 
+def readiness(lines: list[str]) -> str:
+    """`**low** - no tests` gives `LOW - no tests`. It decides nothing, so a line with no level is let go."""
+    levels = {"高": "HIGH", "中": "MEDIUM", "低": "LOW"}
+    said = re.match(r"(?i)\W*(high|medium|low|[高中低])(?![a-z])(?:い|程度)?(?:です)?[*_`]*(.*)", lines[-1])
+    return levels.get(said[1], said[1].upper()) + said[2] if said else ""
+
+
 def affirmed(lines: list[str]) -> str:
     """The line if it says yes without a hedge, so that its evidence is kept."""
     sure = all(opening(line) in ("yes", "true", "はい") and not _HEDGE.search(line) for line in lines)

@@ -15,7 +15,7 @@ _LABEL = pattern(r"(?:#{1,6} *|\*\*|__)?([^\s*#:：-][^*:：]{1,40}?)(?:\*\*|__)
 _MARKER = pattern(
     r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*(?:[:：]|$)(?:[*_`]+(?=\s|$))?(.*)"
 )
-_ANY_CASE = ("VERDICT", "PROPOSALS")
+_ANY_CASE = ("VERDICT", "PROPOSALS", "READINESS")
 
 
 @dataclass

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from sadd.messages import _
+from sadd.replies import readers
 from sadd.replies.claims import NO_OP, changed_files
 from sadd.replies.nothing import is_unset
 from sadd.replies.shapes import MOST_STEPS, InvalidReplyError, MarkdownReply, Marker, Record, Section, YamlReply
@@ -134,18 +135,33 @@ class Rubric(YamlReply, kw_only=True):
 
 class Handoff(MarkdownReply, kw_only=True):
     claims: Annotated[
-        list[Claim], changed_files("Files Modified", "- `path` (new, modified or deleted), one each")
+        list[Claim],
+        changed_files("Files Modified", "- `path` (new, modified or deleted) — what changed in it; one each"),
     ] = []
     changes: Annotated[list[str], Section("Key Changes Summary", "3 to 5 bullets; new interfaces in backticks")] = []
     decisions: Annotated[list[str], Section("Decisions That Affect Later Steps", "bullets with reasons, or none")] = []
     warnings: Annotated[list[str], Section("Warnings for Subsequent Steps", "bullets, or none")] = []
     verification: Annotated[list[str], Section("Verification Points", "what you ran or checked, and the result")] = []
+    critique: Annotated[
+        str,
+        Section(
+            "Self-Critique", "each question, its answer with evidence, and any gap closed", ("自己批判", "自己レビュー")
+        ),
+    ] = ""
+    readiness: Annotated[
+        str, Marker("READINESS", "for the next step: HIGH, or else MEDIUM or LOW and why", read=readers.readiness)
+    ] = ""
     no_op: Annotated[str, NO_OP] = ""
     missing_context: Annotated[str, Marker("MISSING_CONTEXT", "only if you need a fact about an earlier step")] = ""
     conflict: Annotated[str, Marker("CONFLICT", "only if this step cannot be done without undoing another")] = ""
 
     def is_request(self) -> bool:
         return bool(self.missing_context or self.conflict)
+
+    @property
+    def doubt(self) -> str:
+        """Its readiness, if that is less than HIGH."""
+        return "" if self.readiness.startswith("HIGH") else self.readiness
 
 
 class Clarification(MarkdownReply, kw_only=True):

@@ -22,6 +22,8 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     tentative: bool = False
     # The whole phrase, where an unquoted name may run on past a space.
     phrase: str = ""
+    # What the report says has changed in it.
+    what: str = ""
 
 
 def expand_braces(claim: Claim) -> list[Claim]:

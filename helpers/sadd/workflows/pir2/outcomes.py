@@ -1,7 +1,6 @@
 """What the phases of /pir2 return."""
 
 import re
-from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -156,10 +155,8 @@ class Refactor(Outcome, frozen=True):
     custom: str = ""
     # Whether files changed while the advisor worked, so that the reviewers must look again.
     stale: bool = False
-
-    def applied(self, skipped: Sequence[str]) -> list[int]:
-        refused = {int(match[1]) for reason in skipped if (match := re.match(r"\D{0,12}(\d{1,4})", reason))}
-        return [number for number in self.chosen if number not in refused]
+    # What the user gave as their reason for choosing none.
+    reason: str = ""
 
     @property
     def medium(self) -> int:

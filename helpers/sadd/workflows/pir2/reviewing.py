@@ -135,7 +135,7 @@ def offer_refactorings(job: Pir2Job) -> Phase:
     while every and not (offer.chosen or offer.custom):
         answer = yield from ask(run, SCOPE, "refactor", proposals=offer.proposals)
         if answer.choice == "none":
-            return [offer]
+            return [replace(offer, reason=answer.text)]
         words = "" if answer.choice == "all" else (yield from words_for(run, SCOPE, answer))
         picked = every if answer.choice == "all" else picked_numbers(words, len(every))
         offer = replace(offer, custom=words) if picked is None else replace(offer, chosen=picked)

@@ -41,6 +41,7 @@ from sadd.workflows.pir2.outcomes import (
     Tested,
     Triaged,
 )
+from sadd.workflows.pir2.refactoring import Tally
 
 # The rows of the live list, by what the tickets start with.
 _ROWS = {
@@ -223,10 +224,10 @@ class Pir2Job(Job):
         return self.latest(Refactor)
 
     @property
-    def skipped_refactorings(self) -> list[str]:
+    def refactorings(self) -> Tally | None:
         pairs = ((one, other) for one, other in pairwise(self.history) if isinstance(one, Assigned))
         rounds = (done for assigned, done in pairs if assigned.purpose == "refactor" and isinstance(done, Round))
-        return [reason for done in rounds for report in done.reports for reason in report.value.skipped]
+        return Tally(self.refactor, next(rounds, None)) if self.refactor else None
 
     @property
     def test(self) -> Tested | None:

@@ -14,6 +14,7 @@ from sadd.messages import _, ngettext
 from sadd.replies.steps import Commits, Handoff, Plan
 from sadd.roles import AGENTS, Model, Role
 from sadd.rules import context, scoring
+from sadd.snapshots.claims import readings
 from sadd.text import line
 from sadd.workflows.common.asking import agent_for, model_for
 from sadd.workflows.common.job import Job, Outcome, Outdated, Row, RowState, Verdict
@@ -216,6 +217,20 @@ class StepsJob(Job):
                 found.setdefault(path, []).append(build.step.number)
         return found
 
+    @cached_property
+    def what_changed(self) -> dict[str, list[str]]:
+        """For each file, in its implementers' words."""
+        found: dict[str, list[str]] = {}
+        for _, build in sorted(self.builds.items()):
+            handoff, paths = build.handoff.value, build.work.paths
+            said = {path: it.what for it in handoff.claims for path in readings(it, self.run.root, self.run.cwd)}
+            for path in paths:
+                name = path.rpartition("/")[2]
+                about = (change for change in handoff.changes if name in change or len(paths) == 1)
+                if (what := said.get(path) or next(about, "")) and what not in found.get(path, ()):
+                    found.setdefault(path, []).append(what)
+        return found
+
     def carried(self, step: Step | None = None) -> str:
         """What the finished steps tell `step`."""
         entries = [self._entry(build) for build in self.finished]
@@ -228,6 +243,7 @@ class StepsJob(Job):
         interfaces = [change for change in handoff.changes if "`" in change]
         items = [
             *(f"Warning: {warning}" for warning in handoff.warnings),
+            *([f"Readiness: {handoff.doubt}"] if handoff.doubt else ()),
             *interfaces,
             *(f"Decision: {decision}" for decision in handoff.decisions),
             *(f"Asked: {question} Answer: {answer}" for question, answer in step.answers),
