@@ -1,6 +1,6 @@
 """What people read, in their language. The English text is a message's id, and `locales/<language>.po` has the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
@@ -70,3 +70,8 @@ def N_(message: str) -> str:  # noqa: N802
 def in_every_language(message: str) -> list[str]:
     """For reading back what may have been written in any of them. The current language's comes first."""
     return list(dict.fromkeys(_catalogue(language).gettext(message) for language in (_current, *languages())))
+
+
+def in_english(text: str, among: Iterable[str]) -> str:
+    """The one of these messages that `text` is in some language, or else `text` itself."""
+    return next((message for message in among if text in in_every_language(message)), text)

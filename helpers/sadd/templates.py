@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 # Models are briefed in English, whatever the user reads.
-_FOR_MODELS = ("agents/", "briefs/")
+_FOR_MODELS = ("agents/", "briefs/", "notices/live.", "notices/recap.")
 
 
 def render(template: str, /, **values: object) -> str:

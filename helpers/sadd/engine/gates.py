@@ -23,6 +23,9 @@ from sadd.text import line, printable
 STOP = "stop"
 # When the user is asked what they meant, the option by which their words stand as typed.
 AS_TYPED = "as typed"
+# The context in which the catalogue has each gate's name.
+TITLES = "name of a gate"
+_PLAIN_WORDS = {"yes": ("yes", "y", "ok", "はい"), "no": ("no", "n", "いいえ")}
 
 
 class Wording(Struct, forbid_unknown_fields=True):

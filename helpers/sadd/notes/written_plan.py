@@ -9,14 +9,14 @@ from msgspec import Struct
 from sadd import markdown
 from sadd.errors import SaddError
 from sadd.markdown import Block
+from sadd.messages import N_, _, in_english, in_every_language
 from sadd.patterns import pattern
 from sadd.text import line
 
 # In order of preference, since a phase holds tasks.
-_STEP_HEADINGS = [
-    pattern(rf"\W*(?:{words})\s*#?(\d+[a-z]?(?:[.+&]\d+[a-z]?)*)(?![a-z\d])[\s:：.)—–*-]*(.*)", re.IGNORECASE)
-    for words in ("task|タスク|step|ステップ|手順", "phase|part|stage|milestone|フェーズ")
-] + [pattern(r"\W*(\d+)[.)．]\s*(.+)")]
+_STEP_WORDS = ("task|タスク|手順|{own}", "phase|part|stage|milestone|フェーズ")
+_AFTER_STEP_WORD = r"\s*#?(\d+[a-z]?(?:[.+&]\d+[a-z]?)*)(?![a-z\d])[\s:：.)—–*-]*(.*)"
+_NUMBERED_HEADING = pattern(r"\W*(\d+)[.)．]\s*(.+)")
 _NUMBERED_TASK = pattern(r"[-*+] \[(.)\] \W*(T\d+\w*)\W*?((?: ?\[\w+\])*) (.*)")
 _LIST_ITEM = pattern(r"(?:\d+[.)] +(?:\[(.)\] )?|[-*+] \[(.)\] )(.*)")
 _HOLDS_STEPS = pattern(
@@ -25,7 +25,9 @@ _HOLDS_STEPS = pattern(
 _HOLDS_NO_STEPS = pattern(
     r"verif|test(?!s? to )|check|context|question|risk|note|out of scope|検証|背景", re.IGNORECASE
 )
-_FIELD = pattern(r"(?m)^[-*] (Files|Depends on|Input|Output|Verification|Type|Ratings|Agent): *(.*(?:\n  .*)*)\n?")
+# What sadd's own plans say of each step, in any language.
+_FIELDS = (N_("Files"), N_("Depends on"), N_("Input"), N_("Output"), N_("Verification"), N_("Type"), N_("Agent"))
+_RATINGS = N_("Ratings")
 _PATH = pattern(r"`([\w@.\[\]/-]*\w\.[A-Za-z]\w{0,9})(?::[\d,-]+)?`|(?<![\w`:/.])((?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w*)")
 _FILE_ENDING = pattern(
     r"/|\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|c|h|cpp|php|sh|sql|md|txt|json|toml|ya?ml|html|css)$"
@@ -84,11 +86,11 @@ def read(text: str) -> WrittenPlan:
         or _subsections(lines, headings)
     )
     if not spans:
-        raise SaddError("It has no steps. Give each one a heading such as `## Step 1: …`, or a numbered line.")
+        raise SaddError(_("It has no steps. Give each one a heading such as `## Step 1: …`, or a numbered line."))
     if all(span.is_done for span in spans):
-        raise SaddError("Every step in it is ticked already.")
+        raise SaddError(_("Every step in it is ticked already."))
     taken = {number for span in spans for number in (*range(span.start, span.end), *span.context)}
-    checks = next((it for it in headings if markdown.is_titled(it.text, ["Checks"]) and it.start not in taken), None)
+    checks = next((it for it in headings if _is_checks(it) and it.start not in taken), None)
     listed = range(checks.start, _end_of(checks, headings, lines)) if checks else range(0)
     commands = _commands("\n".join(lines[listed.start + 1 : listed.stop]))
     if commands is None:
@@ -105,6 +107,15 @@ def read(text: str) -> WrittenPlan:
     )
 
 
+def _is_checks(heading: Block) -> bool:
+    return markdown.is_titled(heading.text, in_every_language("Checks"))
+
+
+def _any_of(*messages: str) -> str:
+    """An expression for any of them, in any language."""
+    return "|".join(re.escape(text) for message in messages for text in in_every_language(message))
+
+
 def _end_of(heading: Block, headings: Sequence[Block], lines: Sequence[str]) -> int:
     later = (it.start for it in headings if it.start > heading.start and it.level <= heading.level)
     return next(later, len(lines))
@@ -113,19 +124,23 @@ def _end_of(heading: Block, headings: Sequence[Block], lines: Sequence[str]) -> 
 def _under_step_headings(lines: list[str], headings: list[Block]) -> list[_Span]:
     if sum(it.level == 1 for it in headings) == 1:
         headings = [it for it in headings if it.level > 1]
-    for form in _STEP_HEADINGS:
+    words = (it.format(own=_any_of("Step")) for it in _STEP_WORDS)
+    for form in (*(re.compile(rf"\W*(?:{it}){_AFTER_STEP_WORD}", re.IGNORECASE) for it in words), _NUMBERED_HEADING):
         matching = [(it, match) for it in headings if (match := form.fullmatch(it.text))]
-        level = min((it.level for it, _ in matching), default=0)
+        level = min((it.level for it, match in matching), default=0)
         steps = {it.start: (match[1], match[2] or it.text) for it, match in matching if it.level == level}
         # "1. Context" and "2. Design" are the sections of a document.
-        if not steps or (form is _STEP_HEADINGS[-1] and level < 3 and _HOLDS_NO_STEPS.match(steps[min(steps)][1])):
+        if not steps or (form is _NUMBERED_HEADING and level < 3 and _HOLDS_NO_STEPS.match(steps[min(steps)][1])):
             continue
         # In one of sadd's own plans, any heading that the user adds among the steps is a step.
-        is_own = any(text.startswith("- Ratings: ") for text in lines)
+        is_own = bool(re.search(f"(?m)^- (?:{_any_of(_RATINGS)})[:：]", "\n".join(lines)))
         spans = []
         for it in headings:
             is_added = (
-                is_own and it.level == level and it.start > min(steps) and markdown.title_key(it.text) != "checks"
+                is_own
+                and it.level == level
+                and it.start > min(steps)
+                and not _is_checks(it)
             )
             if it.start in steps or is_added:
                 (label, title), end = steps.get(it.start, ("", it.text)), _end_of(it, headings, lines)
@@ -148,7 +163,7 @@ def _items(lines: list[str], fenced: set[int], form: re.Pattern[str]) -> Iterato
 def _numbered_tasks(lines: list[str], headings: list[Block], fenced: set[int]) -> list[_Span]:
     """Spec Kit's `- [ ] T001 [P] …`, under phases that each open with a goal."""
     items = list(_items(lines, fenced, _NUMBERED_TASK))
-    in_items, spans = {at for _, start, end in items for at in range(start, end)}, []
+    in_items, spans = {at for match, start, end in items for at in range(start, end)}, []
     for match, start, end in items:
         phase = next((it for it in reversed(headings) if it.start < start and it.level == 2), None)
         context = (
@@ -169,7 +184,7 @@ def _list_items(lines: list[str], headings: list[Block], fenced: set[int]) -> li
     promised = [item for title, items in lists if _HOLDS_STEPS.search(title) for item in items]
     if not promised and _subsections(lines, headings):
         return []
-    chosen = promised or max((items for _, items in lists), key=len, default=[])
+    chosen = promised or max((items for title, items in lists), key=len, default=[])
     return [_Span(it[3], start, end, (it[1] or it[2] or " ") != " ") for it, start, end in chosen]
 
 
@@ -183,16 +198,18 @@ def _subsections(lines: list[str], headings: list[Block]) -> list[_Span]:
 
 def _step(span: _Span, lines: list[str]) -> WrittenStep:
     own = "\n".join(lines[span.start + lines[span.start].startswith("#") : span.end]).strip().removesuffix("---")
-    fields = {name: value.replace("\n  ", "\n").strip() for name, value in _FIELD.findall(own)}
+    names = (*_FIELDS, _RATINGS)
+    field = re.compile(rf"(?m)^[-*] ({_any_of(*names)})[:：] *(.*(?:\n  .*)*)\n?")
+    fields = {in_english(name, names): value.replace("\n  ", "\n").strip() for name, value in field.findall(own)}
     # Only sadd's own plans rate their steps. In any other, such lines are part of the text.
-    text, fields = (_FIELD.sub("", own).strip(), fields) if "Ratings" in fields else (own.strip(), {})
+    text, fields = (field.sub("", own).strip(), fields) if _RATINGS in fields else (own.strip(), {})
     if "Files" in fields:
-        files = re.findall(r"`([^`]+)`", fields["Files"]) or re.findall(r"[^\s,]*[./][^\s,]+", fields["Files"])
+        files = re.findall(r"`([^`]+)`", fields["Files"]) or re.findall(r"[^\s,、]*[./][^\s,、]+", fields["Files"])
     else:
         prose = re.sub(r"(?ms)^\s*(`{3,}|~{3,}).*?^\s*\1", "", f"{span.title}\n{own}")
         files = [path for pair in _PATH.findall(prose) for path in pair if _FILE_ENDING.search(path)]
     context = "\n".join(lines[at] for at in span.context if lines[at].strip("- "))
-    text = f"{text or span.title}\n\nIt belongs to:\n\n{context}" if context else text or span.title
+    text = "\n\n".join([text or span.title, *([_("It belongs to:"), context] if context else [])])
     return WrittenStep(
         line(span.title.replace("**", ""), 120),
         text,
@@ -206,10 +223,10 @@ def _step(span: _Span, lines: list[str]) -> WrittenStep:
 
 def _commands(text: str) -> list[str] | None:
     """Each code block is one command, and so is each item that begins with code. None if there is only prose."""
-    commands = []
+    commands, item = [], re.compile(rf"(`+) ?(.+?) ?\1(?!`)(?:\s*[(（:：—-].*)?$|(?:{_any_of('none')})$")
     for block in markdown.blocks(text):
         if block.kind == "fence":
             commands.append(block.text.strip())
-        elif block.kind == "item" and (quoted := re.match(r"(`+) ?(.+?) ?\1(?!`)(?:\s*[(:—-].*)?$|none$", block.text)):
+        elif block.kind == "item" and (quoted := item.match(block.text)):
             commands.append(quoted[2] or "")
     return [command for command in commands if command] if commands else None

@@ -6,17 +6,22 @@ from contextlib import suppress
 
 from msgspec import Struct, field
 
-from sadd import templates
+from sadd import messages, templates
+from sadd.engine.gates import TITLES
 from sadd.engine.ledger import Call
 from sadd.engine.records import Checked, Control, Grant, Inspection, Judgement, NewTest, Probed
 from sadd.engine.run import Run
 from sadd.engine.secrets import Secrets
 from sadd.errors import SaddError
+from sadd.messages import N_, _, pgettext
 from sadd.snapshots.changes import Change
+from sadd.terms import term
 from sadd.text import dollars, printable, visible
 
 LONGEST_DIFF = 1_000_000
 MOST_DIFFED = 1000
+_COMMAND = N_("command")
+_OWN_WORDS = N_("In their own words")
 
 
 class Decision(Struct):
@@ -25,6 +30,15 @@ class Decision(Struct):
     question: str
     choice: str
     text: str
+
+    @property
+    def topic(self) -> str:
+        return pgettext(TITLES, self.gate) if self.gate != _COMMAND else _(_COMMAND)
+
+    @property
+    def label(self) -> str:
+        """An option's label was stored in the run's language already."""
+        return _(_OWN_WORDS) if self.choice == _OWN_WORDS else term(self.choice)
 
 
 class Spend(Struct):
@@ -161,7 +175,7 @@ def build(run: Run) -> Receipt:
 def _diff(run: Run, changes: Sequence[Change]) -> str:
     diff = visible(run.tree.store.objects.patch(changes[:MOST_DIFFED])) if changes else ""
     if len(diff) > LONGEST_DIFF or len(changes) > MOST_DIFFED:
-        return diff[:LONGEST_DIFF] + "\n[The rest of the diff is too long for the receipt.]"
+        return diff[:LONGEST_DIFF] + "\n" + _("[The rest of the diff is too long for the receipt.]")
     return diff
 
 
@@ -194,7 +208,7 @@ def as_markdown(receipt: Receipt) -> str:
 
 
 def as_html(receipt: Receipt) -> str:
-    return printable(templates.render("receipt/receipt.html", it=receipt))
+    return printable(templates.render("receipt/receipt.html", it=receipt, language=messages.current()))
 
 
 def write(run: Run) -> Receipt:
@@ -210,11 +224,11 @@ def write(run: Run) -> Receipt:
 
 
 def decisions(run: Run) -> list[Decision]:
-    made = [(at, it.gate, it.question, it.label or "In their own words", it.text) for at, it in run.ledger.decisions]
+    made = [(at, it.gate, it.question, it.label or _OWN_WORDS, it.text) for at, it in run.ledger.decisions]
     for entry, control in run.journal.with_entries("control", Control):
-        amount = "none" if control.budget is None else dollars(control.budget)
+        amount = _("none") if control.budget is None else dollars(control.budget)
         said = amount if control.action == "budget" else control.note
-        made += [(entry.at, "command", "", control.action, said)] * (control.action not in ("restore", "reversed"))
+        made += [(entry.at, _COMMAND, "", control.action, said)] * (control.action not in ("restore", "reversed"))
     return [Decision(time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at)), *rest) for at, *rest in sorted(made)]
 
 

@@ -10,17 +10,23 @@ from sadd import templates
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.files import slug
+from sadd.messages import ENGLISH, N_, _, current, in_english, in_every_language
 from sadd.notes.written_plan import WrittenPlan, WrittenStep
 from sadd.replies.steps import Plan, PlannedStep
 from sadd.rules.weakening import is_test_code
+from sadd.terms import KINDS_OF_WORK, RATINGS
+from sadd.text import code
 from sadd.workflows.common.plans import shared_text
 
-_SWITCHES = ("critical", "long_output", "breaks_checks")
+_SCALES = (N_("complexity"), N_("scope"), N_("risk"))
+_SWITCHES = {"critical": N_("critical"), "long_output": N_("long output"), "breaks_checks": N_("breaks checks")}
 
 
 def as_text(run: Run, plan: Plan) -> str:
     checks = plan.checks if run.settings.checks is None else run.settings.checks
-    return templates.render("notes/steps-plan.md", run=run, plan=plan, checks=checks, switches=_SWITCHES)
+    return templates.render(
+        "notes/steps-plan.md", run=run, plan=plan, checks=checks, scales=_SCALES, switches=_SWITCHES
+    )
 
 
 def as_plan(run: Run, written: WrittenPlan, checks: Sequence[str]) -> Plan:
@@ -35,21 +41,25 @@ def as_plan(run: Run, written: WrittenPlan, checks: Sequence[str]) -> Plan:
 
 def _planned(steps: Sequence[WrittenStep], position: int) -> PlannedStep:
     step, fields = steps[position], steps[position].fields
-    kind, _, artifact = fields.get("Type", "implementation").partition(",")
+    kinds = re.split("[,、]", fields.get("Type", "implementation"), maxsplit=1)
+    (
+        kind,
+        artifact,
+    ) = (in_english(it.strip(), KINDS_OF_WORK) for it in [*kinds, ""][:2])
     values: dict[str, Any] = {
         "name": step.title,
         "description": step.text,
         **{name.lower(): fields.get(name, "") for name in ("Input", "Output", "Verification")},
         "files": step.files,
         "depends_on": _dependencies(steps, position),
-        "type": kind.strip(),
-        "artifact_type": artifact.strip() or "code",
+        "type": kind,
+        "artifact_type": artifact or "code",
         "agent": fields.get("Agent", "").strip("`") or None,
-        **dict.fromkeys(("complexity", "scope", "risk"), "medium"),
+        **dict.fromkeys(_SCALES, "medium"),
     }
-    ratings = fields.get("Ratings", "").lower()
-    values |= dict(re.findall(r"(complexity|scope|risk):? (\w+)", ratings))
-    values |= {name: name.replace("_", " ") in ratings for name in _SWITCHES}
+    ratings = _ratings_in_english(fields.get("Ratings", ""))
+    values |= dict(re.findall(r"(complexity|scope|risk)[:：\s]+(\w+)", ratings))
+    values |= {name: label in ratings for name, label in _SWITCHES.items()}
     # Many plans write the tests first, and those are meant to fail until a later step.
     if not ratings and step.files and all(map(is_test_code, step.files)):
         later = (path for other in steps[position + 1 :] for path in other.files)
@@ -57,9 +67,17 @@ def _planned(steps: Sequence[WrittenStep], position: int) -> PlannedStep:
     try:
         return msgspec.convert(values, PlannedStep)
     except msgspec.ValidationError as error:
-        raise SaddError(
-            f"Step {position + 1} has a rating that is not known: {str(error).replace('$.', '')}."
-        ) from None
+        said = _("Step {number} has a rating that is not known: {problem}.")
+        problem = str(error).replace("$.", "") if current() == ENGLISH else code(fields["Ratings"])
+        raise SaddError(said.format(number=position + 1, problem=problem)) from None
+
+
+def _ratings_in_english(ratings: str) -> str:
+    """Not every language puts a space between a scale and its rating."""
+    words = (*_SCALES, *RATINGS, *_SWITCHES.values())
+    spelt = {text.lower(): word if text == word else f" {word} " for word in words for text in in_every_language(word)}
+    longest_first = "|".join(map(re.escape, sorted(spelt, key=len, reverse=True)))
+    return re.sub(longest_first, lambda found: spelt[found[0]], ratings.lower())
 
 
 def _dependencies(steps: Sequence[WrittenStep], position: int) -> list[int]:
