@@ -2,24 +2,38 @@
 
 import sys
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 
 import polib
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
+from babel.messages.extract import DEFAULT_KEYWORDS, extract
 from babel.messages.plurals import get_plural
 
 from sadd import messages, plugin
+from sadd.engine import gates
 
-SOURCES = {"helpers/sadd/**/*.py": "python", "templates/**/*.j2": "jinja2.ext:babel_extract"}
+_TEMPLATE = "jinja2.ext:babel_extract"
+_SOURCES = {"helpers/sadd/**/*.py": "python", "templates/**/*.j2": _TEMPLATE}
 _JINJA = {"trim_blocks": "true", "lstrip_blocks": "true", "newstyle_gettext": "true", "silent": "false"}
 
 
+def _marked(method: str, source: bytes) -> Iterator[polib.POEntry]:
+    for _, ids, _, context in extract(method, BytesIO(source), DEFAULT_KEYWORDS, options=_JINJA):
+        one, many = (ids, "") if isinstance(ids, str) else ids[:2]
+        yield polib.POEntry(msgid=one, msgid_plural=many, msgctxt=context)
+
+
 def _found() -> Iterator[polib.POEntry]:
-    for glob, method in SOURCES.items():
-        for path in sorted(plugin.ROOT.glob(glob)):
-            for _, ids, _, context in extract_from_file(method, path, DEFAULT_KEYWORDS, options=_JINJA):
-                one, many = (ids, "") if isinstance(ids, str) else ids[:2]
-                yield polib.POEntry(msgid=one, msgid_plural=many, msgctxt=context)
+    for glob, method in _SOURCES.items():
+        for path in plugin.ROOT.glob(glob):
+            yield from _marked(method, path.read_bytes())
+    for name, gate in gates.declared().items():
+        yield polib.POEntry(msgid=name, msgctxt=gates.TITLES)
+        for text in filter(None, (gate.context, gate.question, *gate.options.values())):
+            if gates.is_template(text):
+                yield from _marked(_TEMPLATE, text.encode())
+            else:
+                yield polib.POEntry(msgid=text, msgctxt=gates.TEXTS)
 
 
 def key(entry: polib.POEntry) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from playing import play, sadd, sadd_json
-from sadd.engine.gates import Gate, catalogue
+from sadd.engine.gates import Gate, declared
 from sadd.engine.records import UNCLEAR
 from sadd.engine.requests import Ask
 from sadd.errors import SaddError
@@ -92,7 +92,7 @@ HESITANT = [
 def test_no_gate_acts_on_words_that_may_mean_an_option(repo, monkeypatch, typed):
     run = play(typed=typed, until="plan").state.run
     monkeypatch.setattr(Gate, "_filled", lambda _, source: source)
-    for name in (name for name, it in catalogue("en").items() if not it.is_open and name != "meaning"):
+    for name in (name for name, it in declared().items() if not it.is_open and name != "meaning"):
         for said in HESITANT:
             with suppress(SaddError):
                 choice = Gate(run, Ask(name="a", ticket="a", gate=name)).read(said).choice

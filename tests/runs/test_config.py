@@ -5,7 +5,6 @@ import pytest
 
 from playing import play, sadd
 from sadd import config, flags
-from sadd.engine import gates
 from sadd.errors import SaddError
 from stage import replies, shop
 from stage.cast import Act
@@ -116,13 +115,6 @@ def test_a_project_s_rule_cannot_link_to_a_private_file(repo, scratch_home):
 def test_an_empty_or_commented_file_sets_nothing(repo):
     shop.write(repo, {".sadd/config.yaml": "# checks: [a]\nmodels:\nbudget_usd: $2.50\n"})
     assert config.load(repo) == config.Settings(budget_usd=2.5)
-
-
-def test_the_japanese_gates_have_the_same_options():
-    english, japanese = (
-        {name: list(it.options) for name, it in gates.catalogue(code).items()} for code in ("en", "ja")
-    )
-    assert english == japanese
 
 
 def test_a_switch_on_a_command_line_takes_no_value():

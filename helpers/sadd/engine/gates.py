@@ -3,29 +3,27 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from typing import get_args
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sadd import plugin, templates
+from sadd import messages, plugin, templates
 from sadd.engine.records import UNCLEAR, Answer
 from sadd.engine.requests import Ask
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.rules import answers
 from sadd.rules.answers import look_up, plain
-from sadd.rules.language import Language, picked_numbers
+from sadd.rules.language import picked_numbers
 from sadd.text import line, printable
 
 # Any gate's option with this key stops the run and leaves the question open for a resume.
 STOP = "stop"
 # When the user is asked what they meant, the option by which their words stand as typed.
 AS_TYPED = "as typed"
-# The context in which the catalogue has each gate's name.
-TITLES = "name of a gate"
-_PLAIN_WORDS = {"yes": ("yes", "y", "ok", "はい"), "no": ("no", "n", "いいえ")}
+# The contexts in which a language's file has each gate's name, and those of its texts that are no templates.
+TITLES, TEXTS = "name of a gate", "gate"
 
 
 class Wording(Struct, forbid_unknown_fields=True):
@@ -52,8 +50,12 @@ class Wording(Struct, forbid_unknown_fields=True):
 
 
 @cache
-def catalogue(language: str) -> dict[str, Wording]:
-    return msgspec.yaml.decode((plugin.ROOT / f"templates/gates/{language}.yaml").read_bytes(), type=dict[str, Wording])
+def declared() -> dict[str, Wording]:
+    return msgspec.yaml.decode((plugin.ROOT / "templates/gates.yaml").read_bytes(), type=dict[str, Wording])
+
+
+def is_template(text: str) -> bool:
+    return "{" in text
 
 
 @dataclass
@@ -69,39 +71,34 @@ class Gate:
 
     @property
     def wording(self) -> Wording:
-        """Behaviour is declared in the English catalogue, and a translation gives only the words."""
-        wording = catalogue("en")[self.ask.gate]
+        wording = declared()[self.ask.gate]
         # "Which did you mean?" has no yes, no or default.
         return replace(wording, agree="", decline="", resume="") if self.ask.unclear else wording
 
-    @property
-    def _local(self) -> Wording:
-        return catalogue(self.run.language)[self.name]
-
-    def _filled(self, source: str) -> str:
-        text = templates.environment().from_string(source).render(run=self.run, gate=self, **self.ask.values)
+    def _filled(self, source: str, language: str = "") -> str:
+        with messages.speaking(language or self.run.language):
+            if not is_template(source):
+                return messages.pgettext(TEXTS, source)
+            text = templates.environment().from_string(source).render(run=self.run, gate=self, **self.ask.values)
         return printable(text).strip()
 
     @property
     def question(self) -> str:
-        return self._filled(self._local.question)
+        return self._filled(declared()[self.name].question)
 
     @property
     def first_question(self) -> str:
-        return self._filled(catalogue(self.run.language)[self.ask.gate].question)
+        return self._filled(declared()[self.ask.gate].question)
 
     @property
     def context(self) -> str:
-        return self._filled(self._local.context)
+        return self._filled(declared()[self.name].context)
 
-    def _labels(self, language: Language) -> dict[str, str]:
+    def _labels(self, language: str) -> dict[str, str]:
         """Every choice that can be made, including any that is not listed."""
-        listed = catalogue(language)[self.ask.gate].options
-        own = {key: self._filled(label) if "{" in label else label for key, label in listed.items()}
-        as_typed = catalogue(language)["meaning"].options if self.ask.unclear and self._takes_words else {}
-        return {
-            key: label for key, label in {**self.ask.options, **own, **as_typed}.items() if key not in self.ask.without
-        }
+        as_typed = declared()["meaning"].options if self.ask.unclear and self._takes_words else {}
+        own = {key: self._filled(label, language) for key, label in (self.wording.options | as_typed).items()}
+        return {key: label for key, label in {**self.ask.options, **own}.items() if key not in self.ask.without}
 
     @property
     def _takes_words(self) -> bool:
@@ -138,7 +135,7 @@ class Gate:
 
     def _names(self) -> dict[str, str]:
         """Each option's key, and its label in every language."""
-        labels = [pair for language in get_args(Language) for pair in self._labels(language).items()]
+        labels = [pair for language in messages.languages() for pair in self._labels(language).items()]
         labels += [(key, f"{position}. {label}") for position, (key, label) in enumerate(self.options.items(), 1)]
         return {name: key for key, label in labels for name in (plain(key), *answers.spellings(label))}
 
@@ -178,8 +175,8 @@ class Gate:
         raise SaddError(f"'{line(text, 80)}' is not an option. Answer: {offered}.")
 
     def _withdrawn(self) -> dict[str, str]:
-        listed = [catalogue(language)[self.ask.gate].options for language in get_args(Language)]
-        labels = [(key, options[key]) for key in self.ask.without for options in listed]
+        options = self.wording.options
+        labels = [(key, self._filled(options[key], it)) for key in self.ask.without for it in messages.languages()]
         return {name: key for key, label in labels for name in (key, *answers.spellings(label))}
 
     def _is_taken_back(self, key: str, reason: str, *, is_marked: bool) -> bool:
@@ -189,7 +186,7 @@ class Gate:
             return answers.steers(reason)
         if is_marked or key not in (wording.agree, wording.decline):
             return answers.opens_with_contrast(reason) or look_up(reason, self._names()) not in ("", key)
-        others = [it for name in get_args(Language) for other, it in self._labels(name).items() if other != key]
+        others = [it for name in messages.languages() for other, it in self._labels(name).items() if other != key]
         return answers.takes_back(reason, agrees=key == wording.agree, other_labels=others)
 
     def _is_no_note(self, text: str) -> bool:

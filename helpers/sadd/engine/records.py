@@ -8,7 +8,6 @@ from sadd.config import Settings
 from sadd.git import GitState
 from sadd.messages import _
 from sadd.roles import Model
-from sadd.rules.language import Language
 from sadd.rules.standing import CheckResult, Standing
 from sadd.snapshots.changes import Change
 from sadd.snapshots.completion import Completion
@@ -48,7 +47,7 @@ class Start(Struct, kw_only=True):
     # For `sadd apply`, the id of the run whose result it merges.
     applies: str = ""
     # Runs from before it was stored have none.
-    language: Language | None = None
+    language: str | None = None
     # What the user typed, where that only asked to go on with an earlier `task`.
     resume_words: str = ""
 

@@ -89,7 +89,7 @@ class Check(Ticketed):
 
 @dataclass(kw_only=True)
 class Ask(Ticketed):
-    """`gate` is a key in `templates/gates/`. `options` come before the gate's own, and `without` removes some."""
+    """`gate` is a key in `templates/gates.yaml`. `options` come before the gate's own, and `without` removes some."""
 
     gate: str
     values: Mapping[str, object] = field(default_factory=dict)

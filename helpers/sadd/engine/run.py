@@ -86,7 +86,6 @@ class Run:
         # The user's own tree, for a run in a worktree.
         self.home = worktree.home_of(root)
         self.language = self.start.language or language_of(self.task, self.settings.language)
-        self.japanese = self.language == "ja"
         journal.revive = self._revive
         self.begin_phase("", {})
 

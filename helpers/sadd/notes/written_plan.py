@@ -136,12 +136,7 @@ def _under_step_headings(lines: list[str], headings: list[Block]) -> list[_Span]
         is_own = bool(re.search(f"(?m)^- (?:{_any_of(_RATINGS)})[:：]", "\n".join(lines)))
         spans = []
         for it in headings:
-            is_added = (
-                is_own
-                and it.level == level
-                and it.start > min(steps)
-                and not _is_checks(it)
-            )
+            is_added = is_own and it.level == level and it.start > min(steps) and not _is_checks(it)
             if it.start in steps or is_added:
                 (label, title), end = steps.get(it.start, ("", it.text)), _end_of(it, headings, lines)
                 boxes = re.findall(r"(?m)^\s*[-*+] \[(.)\] ", "\n".join(lines[it.start : end]))

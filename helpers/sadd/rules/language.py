@@ -4,11 +4,9 @@ import re
 import unicodedata
 from typing import Literal
 
+from sadd.messages import ENGLISH, languages
 from sadd.patterns import pattern
 from sadd.rules.answers import without_courtesy
-
-# The languages that sadd itself speaks.
-Language = Literal["en", "ja"]
 
 _RESUME = pattern(
     r"(?:実装|開発)(?:の続き|を再開)|(?<!手)(?:続き|つづき)(?:[をの]|から)実装"
@@ -62,10 +60,13 @@ def resume_intent(task: str) -> Literal["none", "plain", "mixed"]:
     return "none" if not found else "mixed" if _FILLER.sub("", rest) else "plain"
 
 
-def language_of(task: str, configured: str | None = None) -> Language:
+def language_of(task: str, configured: str | None = None) -> str:
+    """One that sadd has a catalogue for. `pt-BR` is that of `pt_BR.po`, or else of `pt.po`."""
     if configured:
-        return "ja" if re.split("[-_]", configured.lower())[0] in ("ja", "jp", "japanese", "日本語") else "en"
-    return "ja" if _is_japanese(unicodedata.normalize("NFKC", task)) else "en"
+        known = {name.lower(): name for name in languages()} | dict.fromkeys(("jp", "japanese", "日本語"), "ja")
+        wanted = configured.lower().replace("-", "_")
+        return known.get(wanted) or known.get(wanted.partition("_")[0], ENGLISH)
+    return "ja" if _is_japanese(unicodedata.normalize("NFKC", task)) else ENGLISH
 
 
 def _is_japanese(text: str) -> bool:

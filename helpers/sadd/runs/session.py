@@ -119,7 +119,7 @@ class Session:
     def speak(self) -> None:
         """This is the run that the user means, so all that is said from here on is in its language."""
         with suppress(SaddError):  # A damaged run can still be stopped.
-            messages.speak("ja" if self.read().japanese else messages.ENGLISH)
+            messages.speak(self.read().language)
 
     @property
     def folder(self) -> Path:

@@ -12,7 +12,6 @@ from sadd.engine.interval import Interval
 from sadd.engine.records import End, Ending, Moment
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
-from sadd.rules.language import Language
 from sadd.workflows.common import passing
 from sadd.workflows.common.asking import AbortedError
 from sadd.workflows.common.job import Job, Phase
@@ -25,7 +24,7 @@ class EarlierTask:
     """The work that a new run takes over. `text` is empty where nothing names it."""
 
     text: str
-    language: Language
+    language: str
 
 
 @dataclass(frozen=True)

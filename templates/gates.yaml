@@ -1,14 +1,18 @@
 # Every question that a run can ask. `context` is Markdown, drawn before the plain-text `question`.
 # The fields are described by `Wording` in helpers/sadd/engine/gates.py.
+# A text with braces is a template, and marks its own messages with `_`. Any other text is one message.
 
 # Follows any other gate whose answer may mean an option. That gate's options come first, and it sets the behaviour.
 meaning:
-  context: "**The question was:** {{ gate.first_question | inline }}"
-  question: You typed “{{ gate.ask.unclear | line(200) }}”. Which did you mean?
+  context: |-
+    {{ _("**The question was:** %(question)s", question=gate.first_question | inline) }}
+  question: |-
+    {{ _("You typed “%(words)s”. Which did you mean?", words=gate.ask.unclear | line(200)) }}
   options: {as typed: As my own words}
 
 words:
-  question: "{{ label | line }}: type what you want."
+  question: |-
+    {{ _("%(option)s: type what you want.", option=label | line) }}
   options: {back: Go back, stop: Stop}
   is_open: true
   decline: back
@@ -16,9 +20,11 @@ words:
   numbered: false
 
 budget:
-  question: >-
-    The run has cost {{ spent | dollars }} of its {{ budget | dollars }} budget. Raise it? You can type an amount.
-  options: {raise: "Raise the budget to ${{ more }}", stop: Stop}
+  question: |-
+    {{ _("The run has cost %(spent)s of its %(budget)s budget. Raise it? You can type an amount.", spent=spent | dollars, budget=budget | dollars) }}
+  options:
+    raise: '{{ _("Raise the budget to $%(amount)s", amount=more) }}'
+    stop: Stop
   agree: raise
   decline: stop
   text: raise
@@ -27,16 +33,16 @@ budget:
 
 grant:
   context: |
-    Claude Code would ask you each time about these:
+    {{ _("Claude Code would ask you each time about these:") }}
 
     {% for command in offer.commands %}
-    - Running {{ command | code }}
+    - {{ _("Running %(command)s", command=command | code) }}
     {% endfor %}
     {% if offer.files %}
-    - Editing {{ offer.files | map("code") | join(", ") }}
+    - {{ _("Editing %(paths)s", paths=offer.files | map("code") | join(", ")) }}
     {% endif %}
 
-    A yes covers exactly these, for sadd's checks and agents, until this run ends. A check runs the code that the agents write. Your deny and ask rules, hooks, protected paths and sandbox still apply.
+    {{ _("A yes covers exactly these, for sadd's checks and agents, until this run ends. A check runs the code that the agents write. Your deny and ask rules, hooks, protected paths and sandbox still apply.") }}
   question: Allow these for this run?
   options: {allow: Allow for this run, ask: Ask me each time}
   agree: allow
@@ -44,18 +50,26 @@ grant:
 
 interrupted:
   context: |
-    {% set causes = {"error": "an API error", "limit": "a rate or spending limit", "login": "a login problem",
-       "killed": "being stopped", "denied": "your permission rules or a refusal by Claude Code", "missing": "its agent not being installed",
-       "no model": "your account having no access to " ~ model, "refused": "the model declining the request"} %}
-    **{{ offer.label | inline }}** ({{ offer.agent | code }}) gave no report, because of {{ causes[reply.failure] }}. No retry was used.{{ " The limit resets at " ~ resets ~ "." if resets }}
+    {% set causes = {
+         "error": _("an API error"),
+         "limit": _("a rate or spending limit"),
+         "login": _("a login problem"),
+         "killed": _("being stopped"),
+         "denied": _("your permission rules or a refusal by Claude Code"),
+         "missing": _("its agent not being installed"),
+         "no model": _("your account having no access to %(model)s", model=model),
+         "refused": _("the model declining the request"),
+       } %}
+    {{ _("**%(label)s** (%(agent)s) gave no report, because of %(cause)s. No retry was used.", label=offer.label | inline, agent=offer.agent | code, cause=causes[reply.failure]) }}
+    {{- " " ~ _("The limit resets at %(time)s.", time=resets) if resets }}
     {% if reply.text %}
 
     {{ reply.text[:600] | fence }}
     {% endif %}
   question: Launch it again?
   options:
-    lower: "Use {{ lower }} in place of {{ model }}"
-    wait: "Carry on by itself {{ 'at ' ~ resets if resets else 'in a while' }}"
+    lower: '{{ _("Use %(lower)s in place of %(model)s", lower=lower, model=model) }}'
+    wait: '{{ _("Carry on by itself at %(time)s", time=resets) if resets else _("Carry on by itself in a while") }}'
     retry: Retry
     stop: Stop
   agree: retry
@@ -64,7 +78,7 @@ interrupted:
 
 invalid:
   context: |
-    **{{ offer.label | inline }}** twice gave a reply that cannot be used:
+    {{ _("**%(label)s** twice gave a reply that cannot be used:", label=offer.label | inline) }}
 
     {% for error in reply.errors %}
     - {{ error | inline }}
@@ -77,7 +91,7 @@ invalid:
 
 warning:
   context: |
-    Claude Code's safety review has a warning about **{{ label | inline }}**:
+    {{ _("Claude Code's safety review has a warning about **%(label)s**:", label=label | inline) }}
 
     {{ reply.warning | fence }}
   question: Use this report?
@@ -87,7 +101,7 @@ warning:
 
 unreviewed:
   context: |
-    Claude Code's safety review could not check **{{ label | inline }}**:
+    {{ _("Claude Code's safety review could not check **%(label)s**:", label=label | inline) }}
 
     {{ reply.warning | fence }}
   question: Use reports that it could not check? One that it flags still stops the run.
@@ -97,22 +111,22 @@ unreviewed:
 
 not-run:
   context: |
-    These checks show nothing either way:
+    {{ _("These checks show nothing either way:") }}
 
     {% for command, found in checks.items() %}
     {% set result, shown = found.result, command | line(300) | code %}
     {% if found.standing == "denied" %}
-    - {{ shown }} was denied. It needs the allow rule {{ ("Bash(" ~ command ~ ")") | line(300) | code }}. {{ result.output | inline(300) }}
+    - {{ _("%(command)s was denied. It needs the allow rule %(rule)s.", command=shown, rule=("Bash(" ~ command ~ ")") | line(300) | code) }} {{ result.output | inline(300) }}
     {% elif found.standing == "timed out" and result.limit %}
-    - {{ shown }} was cut short by {{ result.limit }}.
+    - {{ _("%(command)s was cut short by %(limit)s.", command=shown, limit=result.limit) }}
     {% elif found.standing == "timed out" %}
-    - {{ shown }} timed out after {{ "%g" % run.settings.check_timeout }} seconds (`check_timeout`).
+    - {{ _("%(command)s timed out after %(seconds)s seconds (`check_timeout`).", command=shown, seconds="%g" % run.settings.check_timeout) }}
     {% elif found.standing == "could not run" %}
-    - {{ shown }} could not run: {{ (result.results.missing or found.comparison.doubt or result.output) | inline(300) }}
+    - {{ _("%(command)s could not run: %(reason)s", command=shown, reason=(result.results.missing or found.comparison.doubt or result.output) | inline(300)) }}
     {% elif found.flaky %}
     - {{ shown }}: {{ found.comparison.doubt | inline(500) }}
     {% else %}
-    - {{ shown }} failed before the work and still fails, so a new failure could be hiding in it. {{ found.comparison.doubt | inline(300) }}
+    - {{ _("%(command)s failed before the work and still fails, so a new failure could be hiding in it.", command=shown) }} {{ found.comparison.doubt | inline(300) }}
     {% endif %}
     {% endfor %}
   question: How should the run go on?
@@ -121,7 +135,7 @@ not-run:
 
 setup:
   context: |
-    **The worktree could not be set up** with {{ command | line(300) | code }}: {{ result.status }}. It is {{ run.root | code }}.
+    {{ _("**The worktree could not be set up** with %(command)s: %(status)s. It is %(path)s.", command=command | line(300) | code, status=result.status | term, path=run.root | code) }}
 
     {{ result.output[-2000:] | fence }}
   question: How should the run go on?
@@ -130,32 +144,34 @@ setup:
 
 git-moved:
   context: |
-    **Git's state changed during the run:** {{ moved | map("inline") | join("; ") }}.
+    {{ _("**Git's state changed during the run:** %(changes)s.", changes=moved | map("inline") | join("; ")) }}
 
-    Files that changed with it: {{ paths | codes }}. sadd has a copy of each as it was. It never moves HEAD, the index or the stash, so those are yours to put right.
+    {{ _("Files that changed with it: %(paths)s. sadd has a copy of each as it was. It never moves HEAD, the index or the stash, so those are yours to put right.", paths=paths | codes) }}
   question: How should the run go on?
   options: {accept: Go on as it is, restore: Restore those files and go on, stop: Stop}
 
 stale:
-  context: "Files changed again while the work was being judged, so the verdict is stale: {{ paths | codes }}."
+  context: |-
+    {{ _("Files changed again while the work was being judged, so the verdict is stale: %(paths)s.", paths=paths | codes) }}
   question: Judge it again?
   options: {again: Judge again, accept: These files do not affect the verdict, stop: Stop}
   agree: again
 
 phantom:
   context: |
-    **PHANTOM_CLAIM:** the report for {{ work.subject | lower }} still does not match the tree.
+    **PHANTOM_CLAIM:** {{ _("the report for %(subject)s still does not match the tree.", subject=work.subject | term | lower) }}
 
-    - Claimed, but unchanged: {{ work.completion.phantom | codes }}
-    - Changed, but not claimed: {{ work.completion.undeclared | codes }}
-    - All that changed: {% for change in work.changes[:40] %}{{ change.path | code }} ({{ change.kind }}){{ ", " if not loop.last }}{% else %}nothing{% endfor %}
+    - {{ _("Claimed, but unchanged: %(paths)s", paths=work.completion.phantom | codes) }}
+    - {{ _("Changed, but not claimed: %(paths)s", paths=work.completion.undeclared | codes) }}
+    {% set changes %}{% for change in work.changes[:40] %}{{ change.path | code }} ({{ change.kind | term }}){{ ", " if not loop.last }}{% endfor %}{% endset %}
+    - {{ _("All that changed: %(changes)s", changes=changes or _("nothing")) }}
   question: Fix it by hand and recheck, or type instructions for the implementer.
   options: {recheck: Recheck (recommended), proceed: Go to review knowingly, abort: Abort}
   text: recheck
 
 planner-question:
   context: |
-    **The planner needs an answer:**
+    **{{ _("The planner needs an answer:") }}**
 
     {{ question | fence }}
   question: Type your answer.
@@ -167,25 +183,25 @@ planner-question:
 confirm:
   context: |
     {% if problem %}
-    **Your edit of {{ path | code }} cannot be used.** {{ problem | inline }}
+    **{{ _("Your edit of %(path)s cannot be used.", path=path | code) }}** {{ problem | inline }}
     {% else %}
-    ## The steps
+    ## {{ _("The steps") }}
     {% for name, description, files in steps %}
 
     ### {{ loop.index }}. {{ name | inline }}
 
     {{ description[:1500] | fence("text") }}
 
-    Files: {{ files | codes }}
+    {{ _("Files: %(paths)s", paths=files | codes) }}
     {% endfor %}
 
-    Checks: {{ checks | codes }}
+    {{ _("Checks: %(checks)s", checks=checks | codes) }}
     {% for doubt in doubts %}
 
-    **The planner has a doubt:** {{ doubt | inline }}
+    {{ _("**The planner has a doubt:** %(doubt)s", doubt=doubt | inline) }}
     {% endfor %}
 
-    You can edit {{ path | code }} before you answer.
+    {{ _("You can edit %(path)s before you answer.", path=path | code) }}
     {% endif %}
   question: Build these steps? You can type what to change.
   options: {go: Go, change: Change the plan, stop: Stop}
@@ -196,7 +212,7 @@ confirm:
 
 scope:
   context: |
-    ## The plan leaves out part of the task
+    ## {{ _("The plan leaves out part of the task") }}
 
     {% for cut in cuts %}
     - {{ cut | inline }}
@@ -209,7 +225,7 @@ scope:
 
 question:
   context: |
-    **Step {{ step.number }}, {{ step.plan.name | inline }}, needs an answer:**
+    **{{ _("Step %(number)s, %(name)s, needs an answer:", number=step.number, name=step.plan.name | inline) }}**
 
     {{ question | fence }}
   question: Type your answer.
@@ -220,24 +236,25 @@ question:
 
 escalation:
   context: |
-    ## Step {{ step.number }} needs you: {{ step.plan.name | inline }}
+    ## {{ _("Step %(number)s needs you: %(name)s", number=step.number, name=step.plan.name | inline) }}
 
     {{ step.plan.description | inline }}
 
-    | Attempt | Score | Key Issues |
+    | {{ _("Attempt | Score | Key Issues") }} |
     |---|---|---|
     {% for attempt in build.attempts %}
-    | {{ loop.index }} | {{ attempt.score or "not judged" }} | {{ attempt.issues[:3] | map(attribute="description") | map("inline", 160) | join("; ") or "None" }} |
+    | {{ loop.index }} | {{ attempt.score or _("not judged") }} | {{ attempt.issues[:3] | map(attribute="description") | map("inline", 160) | join("; ") or _("None") }} |
     {% endfor %}
 
-    Persistent issues: {{ build.persistent | map("inline", 200) | join("; ") or "none" }}
+    {{ _("Persistent issues: %(issues)s", issues=build.persistent | map("inline", 200) | join("; ") or _("none")) }}
 
-    Reports: {{ build.attempts | map(attribute="report") | select | codes }}
+    {{ _("Reports: %(paths)s", paths=build.attempts | map(attribute="report") | select | codes) }}
     {% if dependants %}
 
-    Steps that depend on it: {{ dependants | join(", ") }}
+    {{ _("Steps that depend on it: %(numbers)s", numbers=dependants | join(", ")) }}
     {% endif %}
-  question: Step {{ step.number }} has not passed. What now? Anything you type is guidance.
+  question: |-
+    {{ _("Step %(number)s has not passed. What now? Anything you type is guidance.", number=step.number) }}
   options:
     {recheck: Run the checks again, guidance: Provide guidance, modify: Modify requirements, skip: Skip step, abort: Abort}
   text: guidance
@@ -245,18 +262,19 @@ escalation:
 
 remedy:
   context: |
-    ## A conflict halted step {{ conflict.step.number }}
+    {% set remedies = {"reorder": _("reorder"), "merge": _("merge"), "insert": _("insert")} %}
+    ## {{ _("A conflict halted step %(number)s", number=conflict.step.number) }}
 
     {{ conflict.reason | inline }}
 
-    The planner says: {{ proposal.diagnosis | inline }} Its remedy is to **{{ proposal.remedy }}**:
+    {{ _("The planner says: %(diagnosis)s Its remedy is to **%(remedy)s**:", diagnosis=proposal.diagnosis | inline, remedy=remedies[proposal.remedy]) }}
 
     {% for step in proposal.steps %}
     {{ first + loop.index0 }}. **{{ step.name | inline }}**: {{ step.description | inline(300) }}
     {% endfor %}
     {% if proposal.left_out %}
 
-    It leaves out part of the task: {{ proposal.left_out | map("inline") | join("; ") }}
+    {{ _("It leaves out part of the task: %(parts)s", parts=proposal.left_out | map("inline") | join("; ")) }}
     {% endif %}
   question: Go on with these steps? You can type what to change.
   options: {go: Go, change: Change the remedy, abort: Abort}
@@ -266,7 +284,7 @@ remedy:
 
 conflict:
   context: |
-    **Step {{ step.number }} has met a second conflict:** {{ reason | inline }}
+    **{{ _("Step %(number)s has met a second conflict:", number=step.number) }}** {{ reason | inline }}
   question: How should it be settled? Anything you type is guidance.
   options: {guidance: Provide guidance, replan: Plan the remaining steps again, abort: Abort}
   text: guidance
@@ -274,7 +292,7 @@ conflict:
 
 integration:
   context: |
-    ## The integration check failed
+    ## {{ _("The integration check failed") }}
 
     {{ result.findings.summary | inline }}
 
@@ -282,10 +300,10 @@ integration:
     - {{ item.id }}: {{ evidence | inline }}
     {% endfor %}
     {% for issue in result.issues if issue.priority == "High" %}
-    - High: {{ issue.description | inline }}
+    - {{ issue.priority | term }}: {{ issue.description | inline }}
     {% endfor %}
 
-    Report: {{ result.report | code }}
+    {{ _("Report: %(path)s", path=result.report | code) }}
   question: Add a step to repair it? Anything you type goes into that step.
   options: {repair: Add a repair step, finish: Finish with the failure stated}
   agree: repair
@@ -294,7 +312,7 @@ integration:
 
 resume:
   context: |
-    The task has a resume word in it, and {{ job.handoff_path | code }} has {{ carried.open | length }} open:
+    {{ _("The task has a resume word in it, and %(path)s has %(count)s open:", path=job.handoff_path | code, count=carried.open | length) }}
 
     {% for item in carried.open[:10] %}
     - {{ item | inline(160) }}
@@ -310,7 +328,7 @@ brainstorm:
 
 deviation:
   context: |
-    ## The plan departs from an existing pattern
+    ## {{ _("The plan departs from an existing pattern") }}
 
     {{ deviation }}
   question: 'Approve the departure? To say why not, type "no: your reason".'
@@ -320,18 +338,19 @@ deviation:
 
 choice:
   context: |
-    ## The plan needs your decision
+    ## {{ _("The plan needs your decision") }}
 
     {{ decision.text }}
-  question: Which option? ({{ decision.recommended }}) is recommended. You can also type your own.
+  question: |-
+    {{ _("Which option? (%(letter)s) is recommended. You can also type your own.", letter=decision.recommended) }}
   options: {stop: Stop}
   text: own
 
 reading:
   context: |
-    The narrowest reading of your answer: {{ reading.narrow | inline }}
+    {{ _("The narrowest reading of your answer: %(reading)s", reading=reading.narrow | inline) }}
 
-    It could also take in:
+    {{ _("It could also take in:") }}
 
     {% for wider in reading.wider %}
     - {{ wider | inline }}
@@ -343,7 +362,9 @@ reading:
 
 direction:
   context: |
-    This is a second change of direction, and it leaves open: {{ reading.unclear | join(", ") }}. It affects these lines of the plan:
+    {% set names = {"reach": _("reach"), "target": _("target"), "preserved": _("preserved")} %}
+    {% set points %}{% for point in reading.unclear %}{{ names[point] }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
+    {{ _("This is a second change of direction, and it leaves open: %(points)s. It affects these lines of the plan:", points=points) }}
 
     {{ reading.plan_lines | join("\n") | fence }}
   question: What should change? You can type it.
@@ -352,33 +373,35 @@ direction:
 
 risk:
   context: |
-    ## This is less checking than the risk calls for
+    ## {{ _("This is less checking than the risk calls for") }}
 
     {% for flag, evidence in risk.flags.items() %}
-    - Flag {{ flag }}: {{ evidence | inline }}
+    - {{ _("Flag %(flag)s: %(evidence)s", flag=flag, evidence=evidence | inline) }}
     {% endfor %}
 
-    Left out: {{ (missing + ["the tester"] * skips_tester) | join(", ") }}.
+    {{ _("Left out: %(names)s.", names=(missing | map("term") | list + [_("the tester")] * skips_tester) | join(", ")) }}
   question: 'Go on without them? To record why, type "yes: your reason".'
   options: {"no": "No, run them (recommended)", "yes": "Yes, leave them out", stop: Stop}
 
 feedback:
   context: |
-    ## The plan conflicts with your feedback
+    ## {{ _("The plan conflicts with your feedback") }}
 
     {% for conflict in conflicts %}
-    - {{ conflict.file | code }} says “{{ conflict.line | inline }}”, against: {{ conflict.clash | inline }} Remedy: {{ conflict.remedy | inline }}
+    - {{ _("%(file)s says “%(line)s”, against: %(clash)s Remedy: %(remedy)s", file=conflict.file | code, line=conflict.line | inline, clash=conflict.clash | inline, remedy=conflict.remedy | inline) }}
     {% endfor %}
   question: 'Go on with this plan? To record why, type "yes: your reason".'
   options: {"no": "No, plan again (recommended)", "yes": "Yes, go on", stop: Stop}
 
 actor:
-  context: "The planner suggests implementing this in your own conversation: {{ reason | inline }}"
+  context: |-
+    {{ _("The planner suggests implementing this in your own conversation: %(reason)s", reason=reason | inline) }}
   question: Implement it here?
   options: {"no": "No, use a subagent", "yes": "Yes, in this conversation"}
 
 main:
-  context: "The plan in {{ job.plan.path | code }} is to be implemented in your own conversation, or by hand."
+  context: |-
+    {{ _("The plan in %(path)s is to be implemented in your own conversation, or by hand.", path=job.plan.path | code) }}
   question: When it is done, say so or type a report of the work.
   options: {done: It is implemented, subagent: Use a subagent instead, stop: Stop}
   agree: done
@@ -387,7 +410,7 @@ main:
 
 unresolved:
   context: |
-    ## The implementer left something unresolved
+    ## {{ _("The implementer left something unresolved") }}
 
     {{ items | join("\n\n") }}
   question: What now? Anything you type goes to the implementer.
@@ -397,7 +420,7 @@ unresolved:
 
 refactor:
   context: |
-    ## Refactorings on offer
+    ## {{ _("Refactorings on offer") }}
 
     {% for proposal in proposals %}
     {{ loop.index }}. {{ proposal | inline }}
@@ -413,28 +436,29 @@ refactor:
 
 extension:
   context: |
-    ## The tester asks to run more
+    ## {{ _("The tester asks to run more") }}
 
     {{ request }}
-  question: Run {{ commands | codes }}? They were not run before the change, so any failure counts against it.
+  question: |-
+    {{ _("Run %(commands)s? They were not run before the change, so any failure counts against it.", commands=commands | codes) }}
   options: {"yes": "Yes, run them", "no": "No"}
 
 continuation:
   context: |
-    ## Three rounds of testing have failed, but the fix looks certain
+    ## {{ _("Three rounds of testing have failed, but the fix looks certain") }}
 
     {{ report.cause }}
 
-    - The cause is established: {{ report.established | inline }}
-    - There is exactly one fix: {{ report.single | inline }}
-    - It is small: {{ report.small | inline }}
-    - Two reports in a row name it: {{ report.same | inline }}
+    - {{ _("The cause is established:") }} {{ report.established | inline }}
+    - {{ _("There is exactly one fix:") }} {{ report.single | inline }}
+    - {{ _("It is small:") }} {{ report.small | inline }}
+    - {{ _("Two reports in a row name it:") }} {{ report.same | inline }}
   question: Grant one more round?
   options: {"yes": "Yes, one more round", "no": "No, finish as failed"}
 
 proposals:
   context: |
-    ## Lessons for later runs
+    ## {{ _("Lessons for later runs") }}
 
     {% include "notes/edits.md.j2" %}
   question: Apply these? You can type numbers, such as 1,3.
@@ -445,11 +469,11 @@ proposals:
 
 meta:
   context: |
-    ## Changes to the workflow
+    ## {{ _("Changes to the workflow") }}
 
     {{ reply.summary }}
 
-    Did the last change help? {{ reply.improved | inline or "unknown" }}
+    {{ _("Did the last change help? %(answer)s", answer=reply.improved | inline or _("unknown")) }}
 
     {% include "notes/edits.md.j2" %}
   question: Apply these? The files are backed up first. You can type numbers, such as 1,3.
@@ -460,13 +484,13 @@ meta:
 
 dream:
   context: |
-    ## Consolidating the registry
+    ## {{ _("Consolidating the registry") }}
 
     {% for merge in dream.merges %}
-    - Merge {{ merge.absorb | codes }} into {{ merge.keep | code }}
+    - {{ _("Merge %(others)s into %(kept)s", others=merge.absorb | codes, kept=merge.keep | code) }}
     {% endfor %}
     {% for name in dream.stale %}
-    - Archive {{ name | inline }}
+    - {{ _("Archive %(name)s", name=name | inline) }}
     {% endfor %}
   question: Go ahead? The registry is backed up first.
   options: {"yes": "Yes", "no": "No"}
