@@ -80,7 +80,7 @@ invalid:
   context: |
     {{ _("**%(label)s** twice gave a reply that cannot be used:", label=offer.label | inline) }}
 
-    {% for error in reply.errors %}
+    {% for error in reply.complaints %}
     - {{ error | inline }}
     {% endfor %}
   question: Ask for it again?

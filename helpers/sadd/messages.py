@@ -67,9 +67,13 @@ def N_(message: str) -> str:  # noqa: N802
     return message
 
 
-def in_every_language(message: str) -> list[str]:
-    """For reading back what may have been written in any of them. The current language's comes first."""
-    return list(dict.fromkeys(_catalogue(language).gettext(message) for language in (_current, *languages())))
+def in_every_language(message: str) -> Iterator[str]:
+    """For reading back what may have been written in any of them. Each catalogue is loaded only if it is reached."""
+    return (in_language(language, message) for language in languages())
+
+
+def in_language(language: str, message: str) -> str:
+    return _catalogue(language).gettext(message)
 
 
 def in_english(text: str, among: Iterable[str]) -> str:

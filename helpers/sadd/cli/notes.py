@@ -9,6 +9,7 @@ from sadd import migrations, project
 from sadd.cli.console import json_option, print_json
 from sadd.engine.own_files import OwnFiles
 from sadd.errors import SaddError
+from sadd.messages import N_, in_language, speak
 from sadd.notes import handoff, next_steps
 from sadd.notes.checklist import Checklist
 from sadd.rules.language import language_of
@@ -29,7 +30,8 @@ def report(checklist: Checklist, as_json: bool, *, whole: bool = False) -> int:
     elif whole:
         click.echo(printable("".join(checklist.lines)).rstrip("\n"))
     else:
-        click.echo(f"{checklist.path}: {left} open, {len(boxes) - left} done")
+        said = in_language(checklist.language, N_("{path}: {open} open, {done} done"))
+        click.echo(said.format(path=checklist.path, open=left, done=len(boxes) - left))
     return left
 
 
@@ -57,7 +59,7 @@ def handoff_group() -> None:
 @click.option("--step", "steps", multiple=True, help="One box. Repeatable.")
 @click.option("--decision", "decisions", multiple=True, help="One line of background. Repeatable.")
 @click.option("--plan", default="", help="The path of the plan.")
-@click.option("--language", help="en or ja. Default: that of the task.")
+@click.option("--language", help="Such as en or ja. Default: that of the task.")
 @run_dir_option
 @json_option
 def create_handoff(
@@ -71,8 +73,8 @@ def create_handoff(
 ) -> None:
     """Write a new handoff. An existing one is never replaced."""
     project.runs_folder(migrations.open_project())
-    run, japanese = run_dir.name if run_dir else "", language_of(task, language) == "ja"
-    handoff.create(_handoff_file(), task, steps, run=run, decisions=decisions, plan=plan, japanese=japanese)
+    speak(language_of(task, language))
+    handoff.create(_handoff_file(), task, steps, run=run_dir.name if run_dir else "", decisions=decisions, plan=plan)
     report(handoff.read(_handoff_file()), as_json)
 
 
@@ -135,11 +137,13 @@ def steps_group() -> None:
 
 @steps_group.command("create")
 @click.option("--item", "items", multiple=True, help="A box to add to the standard ones. Repeatable.")
+@click.option("--language", help="Such as en or ja. Default: that of the items.")
 @run_dir_option
 @json_option
-def create_steps(items: tuple[str, ...], run_dir: Path | None, as_json: bool) -> None:
+def create_steps(items: tuple[str, ...], language: str | None, run_dir: Path | None, as_json: bool) -> None:
     """Write the file, with a box for each of steps 5.7 to 13. Without a run folder, one is made."""
     folder = run_dir or project.new_run_folder(migrations.open_project(), "")
+    speak(language_of("\n".join(items), language))
     next_steps.create(folder, items)
     report(next_steps.read(folder), as_json)
 

@@ -3,7 +3,7 @@
 import codecs
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from sadd import files, markdown
 from sadd.errors import SaddError
 from sadd.files import lock
+from sadd.messages import N_, _, current, in_every_language, in_language, languages
 from sadd.patterns import pattern
 from sadd.text import one_line
 
@@ -18,6 +19,11 @@ _BOX = pattern(r"^(?P<lead>\s*(?:[-*+・]|\d+[.)])\s*)\[(?P<mark>[ xX　✓✔]?
 _DONE = pattern(r"\s*<!-- done:.*?-->")
 _LINE = pattern(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COMMENT = pattern(r"^[ \t]*<!--.*?-->", re.MULTILINE | re.DOTALL)
+
+
+# A file's headings in English, each with any further names that it goes by. The first holds the boxes.
+Headings = Mapping[str, Sequence[str]]
+_LAST_UPDATED = N_("Last updated")
 
 
 @dataclass
@@ -28,12 +34,12 @@ class Box:
 
 
 class Checklist:
-    """`headings` are the names that the section with the boxes goes by."""
+    """It may be in any language, or in a mix of them."""
 
-    def __init__(self, path: Path, headings: Sequence[str]) -> None:
-        self.path, self.headings = path, headings
+    def __init__(self, path: Path, headings: Headings) -> None:
+        self.path, self._known, self._of_boxes = path, headings, next(iter(headings))
         if not path.is_file():
-            raise SaddError(f"{path} does not exist. Create it first.")
+            raise SaddError(_("{path} does not exist. Create it first.").format(path=path))
         data = path.read_bytes()
         self._bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         self.lines: list[str] = _LINE.findall(files.decode(data, path))
@@ -50,7 +56,16 @@ class Checklist:
     def save(self) -> None:
         files.write(self.path.resolve(), self._bom + "".join(self.lines).encode())
 
-    def sections(self, names: Sequence[str]) -> list[range]:
+    @property
+    def language(self) -> str:
+        """That of the heading above the boxes."""
+        titles = [heading.text for heading in self._headings]
+        found = (it for it in languages() if markdown.is_titled(in_language(it, self._of_boxes), titles))
+        return next(found, current())
+
+    def _sections(self, wanted: str) -> list[range]:
+        is_english = all(markdown.is_titled(it.text, list(self._known)) for it in self._headings[1:])
+        names = [wanted] if is_english and self._headings[1:] else [*in_every_language(wanted), *self._known[wanted]]
         found = []
         for index, heading in enumerate(self._headings):
             if markdown.is_titled(heading.text, names):
@@ -60,9 +75,10 @@ class Checklist:
 
     @property
     def boxes(self) -> list[Box]:
-        sections = self.sections(self.headings)
+        sections = self._sections(self._of_boxes)
         if not sections:
-            raise SaddError(f"{self.path} has no '## {self.headings[0]}' heading. Put it back above the boxes.")
+            said = _("{path} has no '## {heading}' heading. Put it back above the boxes.")
+            raise SaddError(said.format(path=self.path, heading=_(self._of_boxes)))
         numbers = sorted({number for section in sections for number in section if number in self._visible})
         matches = ((number, _BOX.match(self.lines[number])) for number in numbers if self._visible[number].strip())
         return [Box(_DONE.sub("", box["text"]), bool(box["mark"].strip()), number) for number, box in matches if box]
@@ -77,14 +93,18 @@ class Checklist:
         texts = [(_folded(box.text), box) for box in boxes] if wanted else []
         matches = (
             [box for text, box in texts if text == wanted]
-            or [box for text, box in texts if text.partition(":")[0] in (wanted, f"step {wanted}")]
+            or _labelled(wanted, texts)
             or [box for text, box in texts if wanted in text]
         )
         if len(matches) == 1:
             return matches[0]
-        problem = f"matches {len(matches)} boxes" if matches else "matches no box"
-        candidates = "".join(f"\n  line {box.line + 1}: {box.text}" for box in (matches or boxes)[:50])
-        raise SaddError(f"'{item}' {problem} in {self.path}. Candidates:{candidates or ' none'}")
+        if matches:
+            said = _("'{item}' matches {count} boxes in {path}. Candidates:")
+        else:
+            said = _("'{item}' matches no box in {path}. Candidates:")
+        rows = (_("line {number}: {text}").format(number=it.line + 1, text=it.text) for it in (matches or boxes)[:50])
+        candidates = "".join(f"\n  {row}" for row in rows) or " " + _("none")
+        raise SaddError(said.format(item=item, count=len(matches), path=self.path) + candidates)
 
     def tick(self, box: Box, when: str, reason: str = "") -> None:
         if not box.done:
@@ -102,35 +122,37 @@ class Checklist:
         """Add a box for each item that has no open one yet."""
         known = {_folded(box.text) for box in self.open}
         if not all(map(str.strip, items)):
-            raise SaddError("An item cannot be empty.")
+            raise SaddError(_("An item cannot be empty."))
         fresh = {_folded(item): one_line(item) for item in items if _folded(item) not in known}
-        self.append(self.headings, [f"- [ ] {item}" for item in fresh.values()])
+        self.append(self._of_boxes, [f"- [ ] {item}" for item in fresh.values()])
 
-    def append(self, names: Sequence[str], lines: Sequence[str]) -> None:
-        """Add lines at the end of a section, which is made under its first name if it is missing."""
+    def append(self, heading: str, lines: Sequence[str]) -> None:
+        """Add lines at the end of a section, which is made if it is missing."""
         if not lines:
             return
-        if sections := self.sections(names):
+        if sections := self._sections(heading):
             at = sections[-1].stop
             while at > sections[-1].start and not self.lines[at - 1].strip():
                 at -= 1
         else:
-            at, lines = len(self.lines), ["", f"## {names[0]}", *lines]
+            at, lines = len(self.lines), ["", f"## {in_language(self.language, heading)}", *lines]
         if at and not self.lines[at - 1].endswith(("\n", "\r")):
             self.lines[at - 1] += self._newline
         self.lines[at:at] = [line + self._newline for line in lines]
         self._parse()
 
-    def restamp(self, expression: str, value: str) -> None:
-        """Replace what follows group 1 in the first match of `expression`."""
-        for number, line in self._visible.items():
-            if re.match(expression, line):
-                self.lines[number] = re.sub(expression, lambda match: match[1] + value, self.lines[number], count=1)
-                return
+    def restamp(self, stamp: str, value: str) -> None:
+        """`stamp` is an expression for what follows "Last updated:"."""
+        for label in in_every_language(_LAST_UPDATED):
+            expression = re.compile(rf"(?i)(\s*>?\s*{re.escape(label)}\s*[:：][^\S\r\n]*){stamp}")
+            for number, line in self._visible.items():
+                if expression.match(line):
+                    self.lines[number] = expression.sub(lambda match: match[1] + value, self.lines[number], count=1)
+                    return
 
 
 @contextmanager
-def editing(path: Path, headings: Sequence[str]) -> Iterator[Checklist]:
+def editing(path: Path, headings: Headings) -> Iterator[Checklist]:
     """Locked and all-or-nothing: an error inside the block leaves the file as it was."""
     with lock(path):
         checklist = Checklist(path, headings)
@@ -141,8 +163,20 @@ def editing(path: Path, headings: Sequence[str]) -> Iterator[Checklist]:
 def create(path: Path, text: str) -> None:
     with lock(path):
         if path.exists():
-            raise SaddError(f"{path} already exists, and may hold your notes. Add to it, or finish it first.")
+            raise SaddError(
+                _("{path} already exists, and may hold your notes. Add to it, or finish it first.").format(path=path)
+            )
         files.write(path, text)
+
+
+def _labelled(wanted: str, texts: Sequence[tuple[str, Box]]) -> list[Box]:
+    """Before its colon, "Step 6: Implement" has the label `6` as well as `step 6`."""
+    number = wanted.removeprefix("step ")
+    for step in map(_folded, in_every_language("Step")):
+        labels = (wanted, f"{step} {number}", f"{step}{number}")
+        if found := [box for text, box in texts if text.partition(":")[0] in labels]:
+            return found
+    return []
 
 
 def _folded(text: str) -> str:

@@ -8,20 +8,20 @@ from pathlib import Path
 
 from sadd import files, templates
 from sadd.files import lock, numbered
+from sadd.messages import N_, _, in_every_language
 from sadd.notes import checklist
 from sadd.notes.checklist import Checklist
 from sadd.text import line, one_line
 
 HEADINGS = {
-    "background": ("Background and decisions", "背景・決定事項"),
-    "todo": ("Remaining TODO", "残 TODO"),
-    "issues": ("Known issues", "既知の問題 / 要確認"),
-    "artifacts": ("Related artifacts", "関連 artifact"),
+    "background": N_("Background and decisions"),
+    "todo": N_("Remaining TODO"),
+    "issues": N_("Known issues"),
+    "artifacts": N_("Related artifacts"),
 }
+_SECTIONS = dict.fromkeys((HEADINGS["todo"], *HEADINGS.values()), ())
 LONGEST_TASK = 500
-_UPDATED = (
-    r"(?i)(\s*>?\s*(?:Last updated|最終更新)\s*[:：]\s*?[ \t]*)(?:\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?: \(run: [^)]*\))?)"
-)
+_UPDATED = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(?: \(run: [^)]*\))?"
 
 
 def create(
@@ -32,12 +32,10 @@ def create(
     run: str,
     decisions: Sequence[str] = (),
     plan: str = "",
-    japanese: bool = False,
 ) -> None:
     text = templates.render(
         "notes/handoff.md",
-        japanese=japanese,
-        heading={key: names[japanese] for key, names in HEADINGS.items()},
+        heading={key: _(name) for key, name in HEADINGS.items()},
         updated=_stamp(run),
         task=line(task, LONGEST_TASK),
         steps=steps,
@@ -48,7 +46,7 @@ def create(
 
 
 def read(path: Path) -> Checklist:
-    return Checklist(path, HEADINGS["todo"])
+    return Checklist(path, _SECTIONS)
 
 
 def last_run(path: Path) -> str:
@@ -57,17 +55,15 @@ def last_run(path: Path) -> str:
 
 
 def task_in(text: str) -> str:
-    match = re.search(r"(?im)^>?[^\S\n]*(?:Task|タスク)[^\S\n]*[:：](.*)", text)
-    return one_line(match[1]) if match else ""
-
-
-def has_japanese_headings(handoff: Checklist) -> bool:
-    return bool(handoff.sections(HEADINGS["todo"][1:]))
+    for label in in_every_language("Task"):
+        if match := re.search(rf"(?im)^>?[^\S\n]*{re.escape(label)}[^\S\n]*[:：](.*)", text):
+            return one_line(match[1])
+    return ""
 
 
 @contextmanager
 def _updating(path: Path, run: str) -> Iterator[Checklist]:
-    with checklist.editing(path, HEADINGS["todo"]) as handoff:
+    with checklist.editing(path, _SECTIONS) as handoff:
         yield handoff
         handoff.restamp(_UPDATED, _stamp(run or last_run(path)))
 
@@ -94,9 +90,7 @@ def add(path: Path, items: Sequence[str], run: str = "", section: str = "todo") 
         if section == "todo":
             handoff.add(items)
         else:
-            english, japanese = HEADINGS[section]
-            names = (japanese, english) if has_japanese_headings(handoff) else (english, japanese)
-            handoff.append(names, [f"- {one_line(item)}" for item in items])
+            handoff.append(HEADINGS[section], [f"- {one_line(item)}" for item in items])
     return handoff
 
 

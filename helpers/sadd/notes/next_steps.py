@@ -6,30 +6,31 @@ from datetime import datetime
 from pathlib import Path
 
 from sadd import templates
+from sadd.messages import N_, in_language
 from sadd.notes import checklist
 from sadd.notes.checklist import Checklist
 from sadd.text import one_line
 
 NAME = "next-steps.md"
 STEPS = {
-    "5.7": "Risk flags",
-    "5.8": "Feedback-conflict gate",
-    "6": "Implement",
-    "6-3": "Completion check",
-    "6.5": "Unresolved items",
-    "7": "Review",
-    "7.5": "Refactor gate",
-    "8": "Test",
-    "9": "Walkthrough",
-    "10": "Memory log",
-    "11": "Retrospect",
-    "11.5": "Handoff clean-up",
-    "12": "Final summary",
-    "13": "Show the walkthrough",
+    "5.7": N_("Risk flags"),
+    "5.8": N_("Feedback-conflict gate"),
+    "6": N_("Implement"),
+    "6-3": N_("Completion check"),
+    "6.5": N_("Unresolved items"),
+    "7": N_("Review"),
+    "7.5": N_("Refactor gate"),
+    "8": N_("Test"),
+    "9": N_("Walkthrough"),
+    "10": N_("Memory log"),
+    "11": N_("Retrospect"),
+    "11.5": N_("Handoff clean-up"),
+    "12": N_("Final summary"),
+    "13": N_("Show the walkthrough"),
 }
-_BOXES = ("Remaining steps", "残ステップ", "残りステップ")
-_LOG = ("Interruption log", "中断ログ", "中断・再開ログ")
-_UPDATED = r"(?i)(\s*(?:Last updated|最終更新)\s*[:：][ \t]*)\d[\dT:+Z.-]*"
+_LOG = "Interruption log"
+_SECTIONS = {"Remaining steps": ["残りステップ"], _LOG: ["中断ログ"]}
+_UPDATED = r"\d[\dT:+Z.-]*"
 
 
 def create(folder: Path, carried: Sequence[str] = ()) -> None:
@@ -38,20 +39,21 @@ def create(folder: Path, carried: Sequence[str] = ()) -> None:
 
 
 def read(folder: Path) -> Checklist:
-    return Checklist(folder / NAME, _BOXES)
+    return Checklist(folder / NAME, _SECTIONS)
 
 
 @contextmanager
 def _updating(folder: Path) -> Iterator[Checklist]:
-    with checklist.editing(folder / NAME, _BOXES) as steps:
+    with checklist.editing(folder / NAME, _SECTIONS) as steps:
         yield steps
         steps.restamp(_UPDATED, _now())
 
 
 def tick(folder: Path, items: Sequence[str], skipped: str = "") -> Checklist:
     with _updating(folder) as steps:
+        reason = skipped and in_language(steps.language, N_("skipped: {reason}")).format(reason=skipped)
         for box in [steps.find(item) for item in dict.fromkeys(items)]:
-            steps.tick(box, _now(), skipped and f"skipped: {skipped}")
+            steps.tick(box, _now(), reason)
     return steps
 
 

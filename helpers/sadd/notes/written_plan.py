@@ -108,7 +108,7 @@ def read(text: str) -> WrittenPlan:
 
 
 def _is_checks(heading: Block) -> bool:
-    return markdown.is_titled(heading.text, in_every_language("Checks"))
+    return markdown.is_titled(heading.text, list(in_every_language("Checks")))
 
 
 def _any_of(*messages: str) -> str:

@@ -13,6 +13,7 @@ from sadd.engine.records import Ending, Moment
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.messages import ENGLISH, _
 from sadd.notes import handoff, next_steps
 from sadd.replies.pir2 import Implementation
 from sadd.rules.language import language_of, resume_intent
@@ -45,7 +46,7 @@ def _or_warning(action: Callable[[], str]) -> str:
     try:
         return action()
     except (SaddError, OSError) as error:
-        return f"Warning: {inline(error, 400)}"
+        return _("Warning: {problem}").format(problem=inline(error, 400))
 
 
 # The plan record.
@@ -80,13 +81,14 @@ def tick(job: Pir2Job, *steps: str, skipped: str = "") -> Flow[None]:
     run = job.run
     if fresh := [step for step in steps if run.count(f"step {step} of next-steps") == 1]:
         return _edit(run, f"tick step {steps[0]}", lambda: next_steps.tick(run.folder, fresh, skipped))
-    return _edit(run, f"log step {steps[0]}", lambda: next_steps.log(run.folder, f"Step {steps[0]} ran again."))
+    event = _("Step {number} ran again.").format(number=steps[0])
+    return _edit(run, f"log step {steps[0]}", lambda: next_steps.log(run.folder, event))
 
 
 def count_steps_left(run: Run) -> Flow[str]:
     def left() -> str:
         number = len(next_steps.read(run.folder).open)
-        return f"{number} open" if number else "complete"
+        return _("{count} open").format(count=number) if number else _("complete")
 
     return run.fact("count the steps left", lambda: _or_warning(left))
 
@@ -96,7 +98,7 @@ def note_resume(run: Run) -> None:
         SaddError
     ):  # The file is not there yet, or the user has reshaped it. The journal has the same record.
         if (run.folder / next_steps.NAME).exists():
-            next_steps.log(run.folder, "Resumed after an interruption.")
+            next_steps.log(run.folder, _("Resumed after an interruption."))
 
 
 # The handoff.
@@ -109,7 +111,8 @@ def run_to_continue(root: Path, task: str) -> str | None:
     if run_index.run_ids(root):
         project.runs_folder(root)
     if not project.handoff_path(root).exists():
-        raise SaddError(f"There is no handoff to resume in {root}. Give a task, or /sadd:resume a stopped run.")
+        said = _("There is no handoff to resume in {root}. Give a task, or /sadd:resume a stopped run.")
+        raise SaddError(said.format(root=root))
     with suppress(SaddError):  # Without a readable journal, the handoff alone is resumed.
         run = run_index.find(root, handoff.last_run(project.handoff_path(root)))
         ledger = run_index.ledger_of(root, run)
@@ -128,14 +131,16 @@ def task_to_take_over(root: Path, task: str) -> EarlierTask | None:
         # The journal has the whole task, of which the handoff has one line. If the user has edited that, it stands.
         if start.language and name == line(start.task, handoff.LONGEST_TASK):
             return EarlierTask(start.task, start.language)
-    return EarlierTask(name, "ja" if handoff.has_japanese_headings(handoff.read(path)) else language_of(name))
+    language = handoff.read(path).language
+    return EarlierTask(name, language_of(name) if language == ENGLISH else language)
 
 
 def read_handoff(path: Path) -> Carried:
     if not path.exists():
         return Carried()
     if not path.resolve().is_relative_to(path.parent.parent):
-        return Carried(exists=True, problem=f"{path} links outside the project, so it is not read.")
+        problem = _("{path} links outside the project, so it is not read.").format(path=path)
+        return Carried(exists=True, problem=problem)
     text = ""
     try:
         text = files.read_text(path)
@@ -152,14 +157,12 @@ def start_handoff(job: Pir2Job) -> Flow[None]:
     def create() -> None:
         decisions = plan.value.decisions
         if not path.exists() or handoff.last_run(path) != run.id:
-            handoff.create(
-                path, run.task, steps, run=run.id, decisions=decisions, plan=plan.path, japanese=run.japanese
-            )
+            handoff.create(path, run.task, steps, run=run.id, decisions=decisions, plan=plan.path)
 
     def supersede(listed: list[str]) -> None:
         known = {box.text for box in handoff.read(path).boxes}
         handoff.tick(
-            path, [step for step in listed if step in known and step not in steps], run.id, "dropped by a new plan"
+            path, [step for step in listed if step in known and step not in steps], run.id, _("dropped by a new plan")
         )
         handoff.add(path, [step for step in steps if step not in known], run.id)
 
@@ -207,17 +210,18 @@ def _update_handoff(job: Pir2Job, matched: list[str], todos: list[str]) -> None:
 def finish_handoff(job: Pir2Job) -> Flow[str]:
     """Step 11.5. Return what became of it."""
     run, path = job.run, job.handoff_path
-    results = {"review": job.review, "tests": job.test}
-    failures = [f"Fix the failing {what} of run {run.id}" for what, it in results.items() if not (it and it.passed)]
+    results = {_("Fix the failing review of run {run}"): job.review, _("Fix the failing tests of run {run}"): job.test}
+    failures = [todo.format(run=run.id) for todo, it in results.items() if not (it and it.passed)]
 
     def finish() -> str:
         if job.mode == "passive-notice":
-            return "left as it was"
+            return _("left as it was")
         if not path.exists():
-            return "none"
+            return _("none")
         if home := handoff.finish(path, run.folder, failures):
-            return f"all done, so moved to {code(home.relative_to(run.root))}"
-        return f"{len(handoff.read(path).open)} open in {code(path.relative_to(run.root))}; `/pir2 resume` continues"
+            return _("all done, so moved to {path}").format(path=code(home.relative_to(run.root)))
+        said = _("{count} open in {path}; `/pir2 resume` continues")
+        return said.format(count=len(handoff.read(path).open), path=code(path.relative_to(run.root)))
 
     return run.fact("finish the handoff", lambda: _or_warning(finish))
 
