@@ -6,7 +6,7 @@ from sadd.messages import N_, _
 
 # How a planned step is rated, and the kinds of work and of artifact that planners are told of.
 RATINGS = (N_("low"), N_("medium"), N_("high"), N_("small"), N_("large"))
-KINDS_OF_WORK = (N_("implementation"), N_("refactoring"), N_("bug fix"), N_("testing"))
+KINDS_OF_WORK: tuple[str, ...] = (N_("implementation"), N_("refactoring"), N_("bug fix"), N_("testing"))
 KINDS_OF_WORK += (N_("code"), N_("documentation"), N_("configuration"))
 _TERMS = {
     *RATINGS,
