@@ -133,6 +133,7 @@ def test_files_images_and_the_conversation_s_plan_reach_the_roles(repo, workflow
         host.config_folder(), {"plans/quiet-owl.md": "PLAN_MARK", "projects/p/abc-1.jsonl": f'{{"file_path":"{plan}"}}'}
     )
     task = "Build the plan above, like [Image #1] and [Image #2]; see @README.mdを, @gone.md, @Override and a@b.py"
+    shop.write(repo, {".sadd/config.yaml": "language: en\n"})
     run = Play(lifecycle.start(workflow, task, conversation=lifecycle.Conversation("abc-1")), Cast()).go()
     planner, implementer = (
         run.cast.prompts(role)[0] for role in ("planner" if workflow == "pir2" else "step-planner", "implementer")

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+from sadd.messages import N_, _
+
 MEANINGS = {
-    "a": "an API schema field is renamed or removed",
-    "b": "generated code must be regenerated",
-    "c": "golden or snapshot tests are affected",
-    "d": "a generated type changes",
-    "e": "5 or more controller or handler sites change",
-    "f1": "business logic changes",
-    "f2": "behaviour changes at many sites",
-    "f3": "the API's behaviour changes",
+    "a": N_("an API schema field is renamed or removed"),
+    "b": N_("generated code must be regenerated"),
+    "c": N_("golden or snapshot tests are affected"),
+    "d": N_("a generated type changes"),
+    "e": N_("5 or more controller or handler sites change"),
+    "f1": N_("business logic changes"),
+    "f2": N_("behaviour changes at many sites"),
+    "f3": N_("the API's behaviour changes"),
 }
 _IMPLIES = (("f2", "e"), ("f3", "a"), ("a", "c"), ("b", "c"), ("e", "f2"), ("a", "f3"))
 
@@ -42,5 +44,5 @@ def derive(judged: dict[str, str]) -> Risk:
     flags = dict(judged)
     for cause, effect in _IMPLIES:
         if cause in flags:
-            flags.setdefault(effect, f"follows from {cause}")
+            flags.setdefault(effect, _("follows from {flag}").format(flag=cause))
     return Risk(dict(sorted(flags.items())))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sadd import config, files, flags, migrations, plugin, project, templates, workflows
+from sadd import config, files, flags, messages, migrations, plugin, project, templates, workflows
 from sadd.engine import run_index, worktree
 from sadd.engine.gates import Gate
 from sadd.engine.own_files import WRITTEN_PLAN, OwnFiles, RunFolder
@@ -50,9 +50,13 @@ def start(
     """`typed` is all that followed the slash command. Nothing is written unless it is valid."""
     cwd = (cwd or Path.cwd()).resolve()
     root, workflow = migrations.open_project(cwd), workflows.load(name)
+    # A run that cannot start is refused in the language that it would have had.
+    messages.speak(language_of(typed))
+    configured = config.load(root)
+    messages.speak(language_of(typed, configured.language))
     task, typed_flags = flags.split(typed, workflow.flags)
     given = [*typed_flags, *given]
-    settings = flags.apply(config.load(root), given)
+    settings = flags.apply(configured, given)
     if settings.squash and not settings.commit:
         raise SaddError(_("--squash goes with --commit. If it is part of the task, put it in backticks."))
     if conversation.is_in_plan_mode and "plan-only" in workflow.flags:
