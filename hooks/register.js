@@ -158,7 +158,8 @@ export function register(on) {
   })
 
   on('command.run', { command: /^sadd(:|$)/ }, async ($, e, next) => {
-    if (!(await isSupported($))) return next(e)
+    // A handoff is written from the conversation, so that skill is left to its model.
+    if (e.command === 'sadd:handoff' || !(await isSupported($))) return next(e)
     const told = e.command === 'sadd' && /^\s*tell(?:\s+|$)(.*)/s.exec(e.args)
     if (told) return take($, 'tell', told[1] ?? '')
     if (e.command === 'sadd') return take($, e.args.trim() === 'stop' ? 'stop' : 'status', '')

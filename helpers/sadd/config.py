@@ -136,7 +136,7 @@ def _folder(key: str, value: object) -> str:
 
 
 def names(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"[^\s,、]+", text.lower())))
+    return list(dict.fromkeys(re.findall(r"[^\s,、，]+", text.lower())))
 
 
 def parse_budget(text: str) -> float | None:

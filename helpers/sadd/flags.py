@@ -18,13 +18,13 @@ _CHOICES = {"model": get_args(roles.Model), "actor": ("main",)}
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”"""
 _VALUE = rf"""(?:=|[ \t]+)({_QUOTED}|(?:[^\s,]+, ?)*[^\s"'“]\S*|(?<==))"""
 _NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]*"
-_NAMES = rf"(?:=|[ \t]+)({_QUOTED}|{_NAME}(?:(?:, ?|、){_NAME})*|(?<==))"
+_NAMES = rf"(?:=|[ \t]+)({_QUOTED}|{_NAME}(?:(?:, ?|[、，]){_NAME})*|(?<==))"
 # Inside a sentence, a word after a comma and a space is a name only if it is a reviewer's or ends the task.
 _ANYWHERE = pattern(
     rf"(?P<ticks>`{{1,4}}|~~~)(?s:.*?)(?P=ticks)|```(?s:.*)|--check[= ](?:{_QUOTED})"
-    r"|[ \t　]?(?<![A-Za-z0-9_'\"“/=-])--(?:(?P<all>all-reviewers)(?![A-Za-z0-9_=-])"
-    rf"|reviewers=(?P<names>{_QUOTED}|(?:{_NAME}|\w+)"
-    rf"(?:,(?:{_NAME}|\w+)|、{_NAME}|, (?:(?:{'|'.join(roles.REVIEWERS)})\b|{_NAME}(?=$| --|, {_NAME}$)))*))"
+    r"|[ \t　]?(?<![A-Za-z0-9_'\"“「『/=-])--(?:(?P<all>all-reviewers)(?![A-Za-z0-9_=-])"
+    rf"|reviewers[=＝](?P<names>{_QUOTED}|(?:{_NAME}|\w+)"
+    rf"(?:,(?:{_NAME}|\w+)|[、，]{_NAME}|, (?:(?:{'|'.join(roles.REVIEWERS)})\b|{_NAME}(?=$| --|, {_NAME}$)))*))"
 )
 # Any other unquoted word after `--check` may be the next word of a sentence.
 _PLAINLY_A_COMMAND = pattern(r"true|false|pytest|tox|nox|mypy|pyright|tsc|jest|vitest|rspec|\S+\.sh")

@@ -11,7 +11,7 @@ from sadd.patterns import pattern
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_HEADING = pattern(r" {0,3}(#{1,6})[ \t　]+(.*)")
+_HEADING = pattern(r" {0,3}(#{1,6})[ \t\xa0　]+(.*)")
 _FENCE = pattern(r"\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)")
 _NUMBERING = pattern(r"^\W*(?:\d+(?:[.-]\d+)*[.)]?\s+)?")
 
@@ -72,7 +72,7 @@ def outline(text: str) -> list[Block]:
 
 def _skeleton(line: str) -> str:
     fence = _FENCE.match(line)
-    return fence[1] + fence[2] if fence else line.replace("　", " ")
+    return fence[1] + fence[2] if fence else re.sub("[\xa0　]", " ", line)
 
 
 def split_lines(text: str) -> list[str]:

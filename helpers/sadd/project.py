@@ -18,6 +18,7 @@ from sadd.messages import _
 RUNS = ".ai-pir-runs"
 _ID = "project-id"
 _HANDOFF = "handoff.md"
+_HANDOFF_COPY = "handoff.copy"
 # Git and Prettier read these, and then pass over the folder. The user's own files are never edited.
 _IGNORE_FILES = {
     ".gitignore": "*\n",
@@ -47,7 +48,7 @@ def runs_folder(root: Path) -> Path:
                 folder=folder
             )
         )
-    if not folder.exists() and (copy := private_folder(root) / "handoff.copy").exists():
+    if not folder.exists() and (copy := private_folder(root) / _HANDOFF_COPY).exists():
         files.write(folder / _HANDOFF, copy.read_bytes())
     for name, text in _IGNORE_FILES.items():
         if not (folder / name).exists():
@@ -59,8 +60,15 @@ def handoff_path(root: Path) -> Path:
     return root / RUNS / _HANDOFF
 
 
+def find_handoff(root: Path) -> Path:
+    """Its path, once it is back from its copy if the whole folder was swept away."""
+    if not (root / RUNS).exists() and (private_folder(root) / _HANDOFF_COPY).exists():
+        runs_folder(root)
+    return handoff_path(root)
+
+
 def back_up_handoff(root: Path) -> None:
-    path, copy = handoff_path(root), make_private_folder(root) / "handoff.copy"
+    path, copy = handoff_path(root), make_private_folder(root) / _HANDOFF_COPY
     if path.is_file() and not path.is_symlink():
         with suppress(PermissionError):  # Whatever needs to read it says so.
             files.copy_if_changed(path, copy)

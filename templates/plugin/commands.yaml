@@ -6,7 +6,7 @@ skills:
   pir2:
     description: >-
       Use for a large feature, refactoring or architecture change, or when the user asks for careful, high-quality
-      work (大きな機能追加、リファクタリング、設計変更、丁寧に).
+      work (大きな機能追加、リファクタリング、設計変更、「ちゃんと作りたい」「しっかり実装して」「品質重視で」).
     model_may_call: true
   brainstorm:
     description: Use when the user wants to talk a design through before any code.

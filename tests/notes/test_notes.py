@@ -153,3 +153,37 @@ def test_two_runs_in_one_second_get_different_folders(repo):
 @pytest.mark.parametrize(("task", "mode"), [("続きから", "resume"), ("add resume upload", "passive-notice")])
 def test_the_resume_mode(path, task, mode):
     assert sadd_json("paths", "--task", task)["RESUME_MODE"] == mode
+
+
+@pytest.mark.parametrize(
+    "box", ["-\u00a0[\u00a0]\u00a0", "-\u3000[\u3000]\u3000", "\u3000- [\u202f] ", "- [  ] ", "-［\u3000］"]
+)
+def test_a_box_typed_with_other_spaces_is_still_a_box(tmp_path, box):
+    next_steps.create(tmp_path)
+    path = tmp_path / next_steps.NAME
+    path.write_text(path.read_text().replace("- [ ] Step 6:", f"{box}Step\u00a06:").replace("## ", "##\u00a0"))
+    assert len(next_steps.read(tmp_path).open) == len(next_steps.STEPS)
+    next_steps.tick(tmp_path, ["6"])
+    assert len(next_steps.read(tmp_path).open) == len(next_steps.STEPS) - 1 and "[x]" in path.read_text()
+
+
+def test_a_handoff_is_written_and_added_to_from_lines(repo):
+    sadd("handoff", "write", typed="task: 割引を追加\nstep: 表を追加\n\nStep：it's $(applied)\nissue: 端数")
+    made = sadd_json("handoff", "write", typed="done: 表を追加\nstep: 期限\ndecision: 整数で扱う")
+    assert [(it["text"], it["done"]) for it in made["items"]] == [
+        ("表を追加", True),
+        ("it's $(applied)", False),
+        ("期限", False),
+    ]
+    shell(repo, "git clean -qfdx")
+    assert sadd_json("paths")["RESUME_MODE"] == "passive-notice"
+    shown = sadd("handoff", "show").stdout
+    assert shown.index("整数で扱う") < shown.index("残 TODO") < shown.index("既知の問題") < shown.index("端数")
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "task: other\nstep: x", "step: x\nand more", "step: x\ndone: no such box", "step:"]
+)
+def test_lines_that_cannot_be_used_change_nothing(path, typed):
+    before = path.read_bytes()
+    assert sadd("handoff", "write", typed=typed).returncode == 2 and path.read_bytes() == before

@@ -34,6 +34,7 @@ KNOWN = ("model", "strict", "check", "budget", "reviewers", "all-reviewers")
         ("認証を追加 --reviewers=security お願いします", "認証を追加 お願いします", [("reviewers", "security")]),
         ("認証を追加。--reviewers=a,bでお願い", "認証を追加。でお願い", [("reviewers", "a,b")]),
         ("--reviewers=a。認証を追加", "。認証を追加", [("reviewers", "a")]),
+        ("追加。--reviewers＝a，b 以上", "追加。 以上", [("reviewers", "a，b")]),
         ("追加。--all-reviewers\n以上", "追加。\n以上", [("all-reviewers", "")]),
         ("Fix it --reviewers=a, quality, then stop", "Fix it, then stop", [("reviewers", "a, quality")]),
     ],
@@ -75,6 +76,7 @@ def test_a_bad_flag_is_named(typed, message):
         "It crashes.\nourtool src \\\n  --strict",
         "It crashes.\n```\nourtool --strict",
         "Document `--reviewers=a` and ``--all-reviewers`` here",
+        "「--all-reviewers」オプションを追加",
         "Explain this:\n```\n/pir2 --all-reviewers x\n```",
     ],
 )

@@ -1,16 +1,17 @@
 """`sadd handoff` and `sadd next-steps`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from sadd import migrations, project
-from sadd.cli.console import json_option, print_json
+from sadd.cli.console import json_option, print_json, read_input
 from sadd.engine.own_files import OwnFiles
 from sadd.errors import SaddError
 from sadd.messages import N_, in_language, speak
-from sadd.notes import handoff, next_steps
+from sadd.notes import handoff, handoff_draft, next_steps
 from sadd.notes.checklist import Checklist
 from sadd.rules.language import language_of
 from sadd.text import printable
@@ -39,7 +40,7 @@ def _handoff_file() -> Path:
     root = migrations.open_project()
     OwnFiles(root).put_back()
     click.get_current_context().call_on_close(lambda: project.back_up_handoff(root))
-    return project.handoff_path(root)
+    return project.find_handoff(root)
 
 
 @click.group("handoff")
@@ -72,10 +73,38 @@ def create_handoff(
     as_json: bool,
 ) -> None:
     """Write a new handoff. An existing one is never replaced."""
+    _create(task, steps, decisions, plan, language, run_dir.name if run_dir else "")
+    report(handoff.read(_handoff_file()), as_json)
+
+
+def _create(
+    task: str,
+    steps: Sequence[str],
+    decisions: Sequence[str],
+    plan: str = "",
+    language: str | None = None,
+    run: str = "",
+) -> None:
     project.runs_folder(migrations.open_project())
     speak(language_of(task, language))
-    handoff.create(_handoff_file(), task, steps, run=run_dir.name if run_dir else "", decisions=decisions, plan=plan)
-    report(handoff.read(_handoff_file()), as_json)
+    handoff.create(_handoff_file(), task, steps, run=run, decisions=decisions, plan=plan)
+
+
+@handoff_group.command("write")
+@json_option
+def write_handoff(as_json: bool) -> None:
+    """Read lines that open with task:, step:, decision:, issue: or done: from standard input.
+
+    With a task it writes a new handoff, and without one it adds to the existing handoff.
+    """
+    draft, path = handoff_draft.read(read_input("handoff", handoff_draft.LARGEST)), _handoff_file()
+    if draft.task:
+        _create(draft.task, draft.steps, draft.decisions)
+    else:
+        handoff.tick(path, draft.done)
+        handoff.add(path, draft.steps)
+        handoff.add(path, draft.decisions, section="background")
+    report(handoff.add(path, draft.issues, section="issues"), as_json)
 
 
 @handoff_group.command("show")

@@ -28,7 +28,7 @@ def paths(task: str | None, as_json: bool) -> None:
     """
     root = migrations.open_project()
     OwnFiles(root).put_back()
-    handoff = project.handoff_path(root)
+    handoff = project.find_handoff(root)
     # The task may be for anyone's skill, so whatever looks like a flag is one.
     words = re.sub(r"(?<!\S)--[A-Za-z]\S*", "", task or "")
     if task is None:

@@ -15,7 +15,7 @@ from sadd.messages import N_, _, current, in_every_language, in_language, langua
 from sadd.patterns import pattern
 from sadd.text import one_line
 
-_BOX = pattern(r"^(?P<lead>\s*(?:[-*+・]|\d+[.)])\s*)\[(?P<mark>[ xX　✓✔]?)\](?!\()\s*(?P<text>.*?)\s*$")
+_BOX = pattern(r"^\s*(?:[-*+・－]|\d+[.)])\s*[\[［](?P<mark>\s*(?:[xXｘＸ✓✔]\s*)?)[\]］](?!\()\s*(?P<text>.*?)\s*$")
 _DONE = pattern(r"\s*<!-- done:.*?-->")
 _LINE = pattern(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _COMMENT = pattern(r"^[ \t]*<!--.*?-->", re.MULTILINE | re.DOTALL)
@@ -110,13 +110,13 @@ class Checklist:
         if not box.done:
             line = self.lines[box.line]
             body = line.rstrip("\r\n")
-            ticked = re.sub(r"\[[ 　]?\]", "[x]", body, count=1)
+            ticked = _marked(body, "x")
             note = f" ({one_line(reason)})" if reason else ""
             self.lines[box.line] = f"{ticked}{note} <!-- done: {when} -->{line[len(body) :]}"
 
     def reopen(self, box: Box) -> None:
         if box.done:
-            self.lines[box.line] = _DONE.sub("", re.sub(r"\[[xX✓✔]\]", "[ ]", self.lines[box.line], count=1))
+            self.lines[box.line] = _DONE.sub("", _marked(self.lines[box.line], " "))
 
     def add(self, items: Sequence[str]) -> None:
         """Add a box for each item that has no open one yet."""
@@ -177,6 +177,11 @@ def _labelled(wanted: str, texts: Sequence[tuple[str, Box]]) -> list[Box]:
         if found := [box for text, box in texts if text.partition(":")[0] in labels]:
             return found
     return []
+
+
+def _marked(line: str, mark: str) -> str:
+    """The first brackets of a box's line are the box."""
+    return re.sub(r"[\[［][^\]］]*[\]］]", f"[{mark}]", line, count=1)
 
 
 def _folded(text: str) -> str:

@@ -22,6 +22,7 @@ def rendered() -> dict[str, str]:
     for name, command in listed["skills"].items():
         usage = workflows.load(name).usage
         texts[f"skills/{name}/SKILL.md"] = templates.render("plugin/skill.md", name=name, command=command, usage=usage)
+    texts["skills/handoff/SKILL.md"] = templates.render("plugin/handoff.md")
     for name, command in listed["commands"].items():
         texts[f"commands/{name}.md"] = templates.render("plugin/command.md", name=name, command=command)
     return texts

@@ -108,9 +108,7 @@ def run_to_continue(root: Path, task: str) -> str | None:
     """`/pir2 resume` continues the handoff's run if that was cut short, and otherwise plans its open boxes afresh."""
     if resume_intent(task) != "plain":
         return None
-    if run_index.run_ids(root):
-        project.runs_folder(root)
-    if not project.handoff_path(root).exists():
+    if not project.find_handoff(root).exists():
         said = _("There is no handoff to resume in {root}. Give a task, or /sadd:resume a stopped run.")
         raise SaddError(said.format(root=root))
     with suppress(SaddError):  # Without a readable journal, the handoff alone is resumed.

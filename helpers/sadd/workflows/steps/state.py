@@ -221,7 +221,7 @@ class StepsJob(Job):
     def what_changed(self) -> dict[str, list[str]]:
         """For each file, in its implementers' words."""
         found: dict[str, list[str]] = {}
-        for _, build in sorted(self.builds.items()):
+        for build in (self.builds[number] for number in sorted(self.builds)):
             handoff, paths = build.handoff.value, build.work.paths
             said = {path: it.what for it in handoff.claims for path in readings(it, self.run.root, self.run.cwd)}
             for path in paths:
