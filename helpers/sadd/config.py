@@ -80,12 +80,12 @@ def load(root: Path) -> Settings:
     for folder, boundary in ((user_folder(), None), (project_folder(root), root)):
         path = folder / "config.yaml"
         if path.with_suffix(".yml").exists() and not path.exists():
-            raise SaddError(f"{path.with_suffix('.yml')} is not read. Rename it to config.yaml.")
+            raise SaddError(_("{path} is not read. Rename it to config.yaml.").format(path=path.with_suffix(".yml")))
         for key, value in parse(files.read_text(path, missing=""), path).items():
             values[key] = {**values.get(key, {}), **value} if isinstance(value, dict) else value
         for role, text in _texts(folder / "rules", LARGEST_RULES, boundary).items():
             if role not in roles.NAMES:
-                raise SaddError(f"{folder / 'rules' / role}.md: {unknown('role', role, roles.NAMES)}")
+                raise SaddError(f"{folder / 'rules' / role}.md: {unknown(_('role'), role, roles.NAMES)}")
             rules[role] = f"{rules.get(role, '')}\n\n{text}".strip()
         remits |= _texts(folder / "reviewers", LARGEST_REVIEWER, boundary)
     return Settings(**values, configured_checks=values.get("checks") or [], rules=rules, remits=remits)
@@ -96,19 +96,23 @@ def parse(text: str, source: Path) -> dict[str, Any]:
     try:
         data = yaml_data.load(text) or {}
         if not isinstance(data, dict):
-            raise InvalidReplyError("It must hold `key: value` lines.")
+            raise InvalidReplyError(_("It must hold `key: value` lines."))
         data = {key: value for key, value in data.items() if value not in ("", "null", "~")}
         for key, value in data.items():
             if key not in Config.__struct_fields__:
-                raise InvalidReplyError(unknown("key", key, Config.__struct_fields__))
+                raise InvalidReplyError(unknown(_("key"), key, Config.__struct_fields__))
             for role in value if key in ("models", "agents") and isinstance(value, dict) else ():
                 if role not in roles.NAMES:
-                    raise InvalidReplyError(f"Under `{key}`: {unknown('role', role, roles.NAMES)}")
+                    raise InvalidReplyError(
+                        _("Under `{key}`: {problem}").format(key=key, problem=unknown(_("role"), role, roles.NAMES))
+                    )
         for key in data.keys() & {"checks", "setup"}:
             if isinstance(data[key], str):
                 data[key] = [] if data[key].lower() == "none" else [data[key]]
             if any(isinstance(command, str) and not command.strip() for command in data[key]):
-                raise InvalidReplyError(f"`{key}` has an empty entry, which would always pass. Remove its dash.")
+                raise InvalidReplyError(
+                    _("`{key}` has an empty entry, which would always pass. Remove its dash.").format(key=key)
+                )
         if isinstance(data.get("reviewers"), str):
             data["reviewers"] = names(data["reviewers"])
         if isinstance(data.get("prove_tests"), str):
@@ -131,7 +135,11 @@ def _folder(key: str, value: object) -> str:
         return str(getattr(Config(), key))
     folder = os.path.normpath(value.replace("\\", "/")) if isinstance(value, str) else "/"
     if folder.startswith(("/", "~")) or {"..", ".git"} & set(folder.split("/")):
-        raise SaddError(f"`{key}` is a folder inside the project, such as {getattr(Config(), key)}, or false.")
+        raise SaddError(
+            _("`{key}` is a folder inside the project, such as {example}, or false.").format(
+                key=key, example=getattr(Config(), key)
+            )
+        )
     return folder
 
 
@@ -154,12 +162,16 @@ def _texts(folder: Path, largest: int, boundary: Path | None) -> dict[str, str]:
         if path.stem.lower() == "readme":
             continue
         if not SAFE_NAME.fullmatch(path.stem):
-            raise SaddError(f"{path}: name it with letters, digits, - and _ only.")
+            raise SaddError(_("{path}: name it with letters, digits, - and _ only.").format(path=path))
         if boundary and not path.resolve().is_relative_to(project_folder(boundary)):
             raise SaddError(
-                f"{path} links outside {project_folder(boundary)}, and would be sent to a model. Copy it in."
+                _("{path} links outside {folder}, and would be sent to a model. Copy it in.").format(
+                    path=path, folder=project_folder(boundary)
+                )
             )
         if path.stat().st_size > largest:
-            raise SaddError(f"{path} is over the limit of {largest // 1024} KB. Shorten it.")
+            raise SaddError(
+                _("{path} is over the limit of {limit} KB. Shorten it.").format(path=path, limit=largest // 1024)
+            )
         texts[path.stem.lower()] = files.read_text(path).strip()
     return texts

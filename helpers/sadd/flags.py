@@ -9,6 +9,7 @@ import msgspec
 from sadd import config, roles
 from sadd.config import Settings
 from sadd.errors import SaddError, unknown
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.text import line, size
 
@@ -54,10 +55,6 @@ _MAY_GO_ON = pattern(
 _PASTED_COMMAND = pattern(r"(?:(?:^|\n)[ \t]*\$ .*|\\)\Z")
 _INTRODUCED_LINE = pattern(r"[:：\\]\n\s*(?![-*\d])\S.*\Z")
 _IN_A_SENTENCE = pattern(r"(?i:(?:^| )(?:an?|the|it|them|and|to|for|of|with|please)(?: |$))|[ぁ-ん]")
-_HOW_TO_SAY = (
-    "If it is for sadd, put it first, with any command in quotes, and `--` before the task. "
-    "If it is part of the task, put it in backticks, or put `--` before the task."
-)
 
 
 def split(text: str, known: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
@@ -66,7 +63,11 @@ def split(text: str, known: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
     An unknown flag is an error only at the start, and `--` there ends the flags.
     """
     if len(text.encode()) > LARGEST_TASK:
-        raise SaddError(f"The task is over the limit of {size(LARGEST_TASK)}. Put the detail in a file that it names.")
+        raise SaddError(
+            _("The task is over the limit of {limit}. Put the detail in a file that it names.").format(
+                limit=size(LARGEST_TASK)
+            )
+        )
     values = dict.fromkeys(_TAKES_VALUE, _VALUE) | {"reviewers": _NAMES}
     forms = "|".join(f"--({name}){values.get(name, '()')}" for name in known) or "(?!)"
     task, first = _take_leading(text.strip(), forms)
@@ -79,12 +80,16 @@ def split(text: str, known: Sequence[str]) -> tuple[str, list[tuple[str, str]]]:
         return task[2:].strip(), first + inner
     if stray := re.match(r"--([A-Za-z][A-Za-z0-9_-]*)", task):
         if stray[1] in known:
-            problem = f"{stray[0]} {'needs a value' if stray[1] in _TAKES_VALUE else 'takes no value'}."
+            problem = (
+                _("{flag} needs a value.").format(flag=stray[0])
+                if stray[1] in _TAKES_VALUE
+                else _("{flag} takes no value.").format(flag=stray[0])
+            )
         elif known:
-            problem = unknown("flag", stray[0], (f"--{name}" for name in known))
+            problem = unknown(_("flag"), stray[0], (f"--{name}" for name in known))
         else:
-            problem = f"Unknown flag '{stray[0]}'. This command takes none."
-        raise SaddError(f"{problem} If the task starts with it, put `--` before the task.")
+            problem = _("Unknown flag '{flag}'. This command takes none.").format(flag=stray[0])
+        raise SaddError(_("{problem} If the task starts with it, put `--` before the task.").format(problem=problem))
     # Only the commands that build something take `--check`. The others may well be given one word.
     task, last = _take_trailing(task, forms, needs_sentence="check" in known)
     return task, first + inner + last
@@ -152,7 +157,13 @@ def _has_doubtful_value(match: re.Match[str]) -> bool:
 
 
 def _unclear(typed: str) -> SaddError:
-    return SaddError(f"'{line(typed, 80)}' could be a flag or part of the task. {_HOW_TO_SAY}")
+    return SaddError(
+        _(
+            "'{typed}' could be a flag or part of the task. If it is for sadd, put it first, with any "
+            "command in quotes, and `--` before the task. If it is part of the task, put it in backticks, or "
+            "put `--` before the task."
+        ).format(typed=line(typed, 80))
+    )
 
 
 def _pair(match: re.Match[str]) -> tuple[str, str]:
@@ -186,13 +197,13 @@ def from_arguments(words: Sequence[str], known: Sequence[str]) -> tuple[list[str
         if not flag or (len(loose) > 1 and _UNFINISHED.search(" ".join(loose[-2:]))):
             loose.append(word)
         elif flag[1] not in known:
-            raise SaddError(unknown("flag", f"--{flag[1]}", (f"--{name}" for name in known)))
+            raise SaddError(unknown(_("flag"), f"--{flag[1]}", (f"--{name}" for name in known)))
         elif flag[1] not in _TAKES_VALUE:
             if flag[2] is not None:
-                raise SaddError(f"--{flag[1]} takes no value.")
+                raise SaddError(_("{flag} takes no value.").format(flag=f"--{flag[1]}"))
             found.append((flag[1], ""))
         elif (value := next(rest, None) if flag[2] is None else flag[2]) is None:
-            raise SaddError(f"{word} needs a value.")
+            raise SaddError(_("{flag} needs a value.").format(flag=word))
         else:
             found.append((flag[1], value))
     return loose, found
@@ -202,7 +213,7 @@ def apply(settings: Settings, flags: Sequence[tuple[str, str]]) -> Settings:
     values: dict[str, Any] = {}
     for name, value in flags:
         if name in _CHOICES and value.lower() not in _CHOICES[name]:
-            raise SaddError(unknown(name, value, _CHOICES[name]))
+            raise SaddError(unknown({"model": _("model"), "actor": _("actor")}[name], value, _CHOICES[name]))
         if name == "check":
             values["checks"] = [*values.get("checks", []), *filter(None, [value.strip()])]
         elif name == "plan":

@@ -70,10 +70,6 @@ def inline(value: object, most: int = 2000) -> str:
     return _MARKUP.sub(lambda match: match[1].replace("|", "\\|") if match[1] else "\\" + match[0], line(value, most))
 
 
-def plural(number: int, noun: str, many: str = "") -> str:
-    return f"{number} {noun if number == 1 else many or noun + 's'}"
-
-
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     if minutes:

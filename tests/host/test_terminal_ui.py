@@ -6,6 +6,7 @@ import time
 
 import pytest
 from filelock import FileLock
+from rich.cells import cell_len
 
 from playing import eventually, sadd_json
 from sadd.setup.installation import copy_plugin
@@ -204,3 +205,20 @@ def test_a_failed_set_up_leaves_claude_code_usable(stage, terminal):
     screen.wait_for("Correct it, or unset it")
     screen.type("Hello")
     screen.wait_for("Still here")
+
+
+def test_the_live_list_and_undo_in_japanese(stage, terminal):
+    steps = [replies.step(1, name="割引表"), replies.step(2, name="API に割引を適用する")]
+    held, script = holding(**{"step-planner": replies.plan(steps)})
+    screen = terminal(stage(script)[0])
+    screen.type("/do-in-steps カートに割引を追加して")
+    live = screen.wait_for(r"● 2\. API.*判定中[\s\S]*↳ 判定 ステップ 2/2")
+    assert "この会話はそのまま使えます" in live and "/sadd:stop で一時停止" in live
+    rows = re.findall(r"(?m)^(.*[✓●] \d\. .*?)sonnet", live)
+    assert len(rows) == 2 and cell_len(rows[0]) == cell_len(rows[1])
+    held.set()
+    screen.wait_for(r"receipt\.html")
+    screen.type("/sadd:undo")
+    screen.wait_for("これらのファイルを変更しますか")
+    screen.press("Enter")
+    screen.wait_for("で元に戻せます")

@@ -40,9 +40,10 @@ class Console:
             click.echo(printable(markdown).rstrip("\n"), err=aside)
             return
         import rich.console
-        import rich.markdown
 
-        rich.console.Console(file=stream).print(rich.markdown.Markdown(printable(markdown)))
+        from sadd.cli.rich_markdown import TerminalMarkdown
+
+        rich.console.Console(file=stream).print(TerminalMarkdown(printable(markdown)))
 
     def tell(self, as_json: bool, data: object, markdown: str) -> None:
         if as_json:

@@ -9,7 +9,7 @@ import click
 import msgspec
 from msgspec import Struct
 
-from sadd import workflows
+from sadd import migrations, workflows
 from sadd.cli.console import Console
 from sadd.commits.records import is_due
 from sadd.drivers.mod import ModDriver
@@ -18,7 +18,7 @@ from sadd.drivers.tools import Installed, agents_with_tools
 from sadd.errors import SaddError
 from sadd.messages import _
 from sadd.runs import lifecycle, steering
-from sadd.runs.session import Session
+from sadd.runs.session import Session, speak_as_latest
 from sadd.text import inline, printable
 
 _QUICK = ("status", "stop", "undo", "apply", "commit", "report", "runs", "doctor")
@@ -88,9 +88,13 @@ def _quick(ctx: click.Context, hello: Hello, console: Console) -> int:
     try:
         words = shlex.split(hello.args)
     except ValueError as error:
-        raise SaddError(f"The arguments cannot be read: {error}.") from None
+        speak_as_latest(migrations.open_project())
+        raise SaddError(_("The arguments cannot be read: {error}.").format(error=error)) from None
     if "--json" in words or "--help" in words or "-h" in words:
-        raise SaddError(f"That option is for a terminal: `sadd {hello.command} {hello.args}`.")
+        speak_as_latest(migrations.open_project())
+        raise SaddError(
+            _("That option is for a terminal: `sadd {command} {args}`.").format(command=hello.command, args=hello.args)
+        )
     try:
         ctx.find_root().command.main([hello.command, *words], "sadd", standalone_mode=False, obj=console)
     except SystemExit as ended:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sadd import files, host
 from sadd.errors import SaddError
 from sadd.files import numbered
+from sadd.messages import _
 
 METADATA = "metadata.yaml"
 
@@ -36,7 +37,7 @@ def save(paths: Sequence[Path], reasons: list[str], counts: dict[str, int], *, u
     for original, copy in copies.items():
         if copy:
             files.write(folder / "files" / copy, Path(original).read_bytes())
-    undo = "Copy each file back from files/, and delete those that have no copy."
+    undo = _("Copy each file back from files/, and delete those that have no copy.")
     files.write(folder / METADATA, msgspec.yaml.encode(Metadata(reasons, counts, copies, undo, undoable)))
     return folder
 
@@ -55,11 +56,15 @@ def newest(most: int) -> list[Path]:
 def roll_back(folder: Path) -> list[str]:
     data = _read(folder)
     if data is None:
-        raise SaddError(f"{folder / METADATA} cannot be read, so nothing was rolled back.")
-    saved = save([Path(original) for original in data.files], [f"Rolling back {folder.name}"], data.baseline_counts)
+        raise SaddError(_("{path} cannot be read, so nothing was rolled back.").format(path=folder / METADATA))
+    saved = save(
+        [Path(original) for original in data.files],
+        [_("Rolling back {name}").format(name=folder.name)],
+        data.baseline_counts,
+    )
     for original, copy in data.files.items():
         if copy:
             files.write(Path(original).resolve(), (folder / "files" / copy).read_bytes())
         else:
             Path(original).unlink(missing_ok=True)
-    return [f"Rolled back {folder.name}. What it replaced is in {saved}."]
+    return [_("Rolled back {name}. What it replaced is in {saved}.").format(name=folder.name, saved=saved)]

@@ -21,7 +21,7 @@ from sadd.notes import written_plan
 from sadd.replies.shapes import MOST_STEPS
 from sadd.rules.language import language_of
 from sadd.runs import attachments, steering
-from sadd.runs.session import Session, State, UnusedResultsError
+from sadd.runs.session import Session, State, UnusedResultsError, speak_as_latest
 from sadd.snapshots.store import Store
 from sadd.text import code, line
 
@@ -84,6 +84,7 @@ def start(
     if not plan and (unfinished := workflow.takes_over(root, task)):
         task, resume_words = unfinished.text or task, task
         language = language if settings.language or language == "ja" else unfinished.language
+    messages.speak(language)
     begun = Start(
         workflow=name,
         task=task,
@@ -261,6 +262,7 @@ def _decision(gate: Gate, answer: str | None, said: str) -> tuple[Answer | None,
 
 def resume_as_typed(typed: str, *, adopting: bool = False) -> tuple[Session, int]:
     """For `/sadd:resume`. Also return the last journal entry from before it, so that only news is shown."""
+    speak_as_latest(migrations.open_project())
     said, given = flags.split(typed, ("run", "budget", "answer", "note", "model", "attach"))
     options = dict(given)
     session = Session.open(options.get("run"))
