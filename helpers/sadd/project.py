@@ -13,10 +13,12 @@ from sadd import files
 from sadd.errors import SaddError
 from sadd.files import numbered, slug
 from sadd.git import git_folders, ignores, is_repository
+from sadd.messages import _
 
 RUNS = ".ai-pir-runs"
 _ID = "project-id"
 _HANDOFF = "handoff.md"
+_HANDOFF_COPY = "handoff.copy"
 # Git and Prettier read these, and then pass over the folder. The user's own files are never edited.
 _IGNORE_FILES = {
     ".gitignore": "*\n",
@@ -41,8 +43,12 @@ def runs_folder(root: Path) -> Path:
     """The folder, made if need be. If something like `git clean` has swept it away, the handoff comes back too."""
     folder = root / RUNS
     if folder.is_symlink():
-        raise SaddError(f"{folder} is a symbolic link, and sadd keeps its reports inside the project. Remove the link.")
-    if not folder.exists() and (copy := private_folder(root) / "handoff.copy").exists():
+        raise SaddError(
+            _("{folder} is a symbolic link, and sadd keeps its reports inside the project. Remove the link.").format(
+                folder=folder
+            )
+        )
+    if not folder.exists() and (copy := private_folder(root) / _HANDOFF_COPY).exists():
         files.write(folder / _HANDOFF, copy.read_bytes())
     for name, text in _IGNORE_FILES.items():
         if not (folder / name).exists():
@@ -54,8 +60,15 @@ def handoff_path(root: Path) -> Path:
     return root / RUNS / _HANDOFF
 
 
+def find_handoff(root: Path) -> Path:
+    """Its path, once it is back from its copy if the whole folder was swept away."""
+    if not (root / RUNS).exists() and (private_folder(root) / _HANDOFF_COPY).exists():
+        runs_folder(root)
+    return handoff_path(root)
+
+
 def back_up_handoff(root: Path) -> None:
-    path, copy = handoff_path(root), make_private_folder(root) / "handoff.copy"
+    path, copy = handoff_path(root), make_private_folder(root) / _HANDOFF_COPY
     if path.is_file() and not path.is_symlink():
         with suppress(PermissionError):  # Whatever needs to read it says so.
             files.copy_if_changed(path, copy)
@@ -85,7 +98,11 @@ def private_folder(root: Path) -> Path:
         return _state_folder(root)
     own, common = git_folders(root)
     if not (own / "HEAD").exists():
-        raise SaddError(f"The git folder of {root} is not at {own}. If it has moved, run `git worktree repair`.")
+        raise SaddError(
+            _("The git folder of {root} is not at {folder}. If it has moved, run `git worktree repair`.").format(
+                root=root, folder=own
+            )
+        )
     folder = common / "sadd" / ("main" if own == common else _worktree_name(own))
     if not folder.exists() and (earlier := _state_folder(root)).exists():
         # The project became a repository after its first run, which may still be going.

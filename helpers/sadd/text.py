@@ -1,8 +1,11 @@
 """Making a value fit to show, in a terminal or in Markdown. The templates have these as filters."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from itertools import accumulate
 
+from sadd.messages import _
 from sadd.patterns import pattern
 
 _ESCAPES = pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -27,8 +30,10 @@ def code(value: object) -> str:
 
 def codes(values: Iterable[object], most: int = 40) -> str:
     names = list(values)
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(code, names[:most])) + more if names else "none"
+    shown = ", ".join(map(code, names[:most]))
+    if len(names) > most:
+        return _("{names} and {count} more").format(names=shown, count=len(names) - most)
+    return shown or _("none")
 
 
 def line(value: object, most: int = 2000) -> str:
@@ -36,18 +41,40 @@ def line(value: object, most: int = 2000) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def width(text: str) -> int:
+    """In a terminal's columns, of which a Japanese character takes two and a combining mark none."""
+    return sum(
+        0
+        if unicodedata.category(it) in ("Mn", "Me", "Cf")
+        else 2
+        if unicodedata.east_asian_width(it) in ("W", "F")
+        else 1
+        for it in text
+    )
+
+
+def fit(value: object, columns: int) -> str:
+    """As `line`, but cut to a number of a terminal's columns."""
+    text = line(value, columns * 4)
+    if width(text) <= columns:
+        return text
+    return text[: sum(used < columns for used in accumulate(map(width, text)))] + "…"
+
+
+def padded(text: str, columns: int) -> str:
+    return text + " " * (columns - width(text))
+
+
 def inline(value: object, most: int = 2000) -> str:
     """One line that is safe in a table cell or a bullet: code spans stay, and all other markup is escaped."""
     return _MARKUP.sub(lambda match: match[1].replace("|", "\\|") if match[1] else "\\" + match[0], line(value, most))
 
 
-def plural(number: int, noun: str, many: str = "") -> str:
-    return f"{number} {noun if number == 1 else many or noun + 's'}"
-
-
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
+    if minutes:
+        return _("{minutes} min {seconds} s").format(minutes=minutes, seconds=rest)
+    return _("{seconds:.1f} s").format(seconds=seconds)
 
 
 def clock(seconds: float) -> str:

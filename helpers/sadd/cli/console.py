@@ -10,7 +10,8 @@ import msgspec
 
 from sadd import files
 from sadd.errors import SaddError
-from sadd.text import printable, size
+from sadd.messages import _
+from sadd.text import line, printable, size
 
 if TYPE_CHECKING:
     from sadd.drivers.pipe import Pipe
@@ -39,9 +40,10 @@ class Console:
             click.echo(printable(markdown).rstrip("\n"), err=aside)
             return
         import rich.console
-        import rich.markdown
 
-        rich.console.Console(file=stream).print(rich.markdown.Markdown(printable(markdown)))
+        from sadd.cli.rich_markdown import TerminalMarkdown
+
+        rich.console.Console(file=stream).print(TerminalMarkdown(printable(markdown)))
 
     def tell(self, as_json: bool, data: object, markdown: str) -> None:
         if as_json:
@@ -52,8 +54,19 @@ class Console:
     def choose(self, question: str, options: Sequence[str]) -> str | None:
         """An option, or the user's own words. None if they dismiss the question."""
         menu = "".join(f"  {chr(ord('A') + position)}) {option}\n" for position, option in enumerate(options))
-        said: str = click.prompt(f"\n{question}\n{menu}Answer", err=True).strip()
+        said: str = click.prompt(f"\n{question}\n{menu}" + _("Answer"), err=True).strip()
         return dict(zip("ABCDEFGHI", options, strict=False)).get(said.upper(), said)
+
+    def confirm(self, question: str, options: Sequence[str]) -> str | None:
+        """The option that the user means, or None for the last, which cancels. Any other words are asked about."""
+        from sadd.rules.answers import confirmed
+
+        said = self.choose(question, options)
+        while said and not confirmed(said, options):
+            asking = _("You typed “{said}”. Which did you mean?").format(said=line(said, 200))
+            said = self.choose(f"{asking} {question}", options)
+        meant = confirmed(said, options) if said else options[-1]
+        return None if meant == options[-1] else meant
 
 
 pass_console = click.make_pass_decorator(Console, ensure=True)
@@ -68,19 +81,22 @@ def print_result(as_json: bool, data: object, plain: str | bytes) -> None:
     click.echo(msgspec.json.encode(data) if as_json else plain)
 
 
-def read_input(what: str, limit: int) -> str:
+def read_input(name: str, limit: int) -> str:
+    """`name` can begin a sentence, as "The task" does."""
     if sys.stdin.isatty():
-        click.echo(f"Type the {what}, then press Ctrl+D.", err=True)
-    return read_limited(sys.stdin.buffer, f"The {what}", limit)
+        click.echo(_("Type {name}, then press Ctrl+D.").format(name=name.lower()), err=True)
+    return read_limited(sys.stdin.buffer, name, limit)
 
 
 def read_limited(stream: BinaryIO, name: str, limit: int) -> str:
     """Refused as soon as it is over `limit` bytes."""
     data = stream.read(limit + 1)
     if len(data) > limit:
-        raise SaddError(f"{name} is over the limit of {size(limit)}. Nothing was recorded.")
+        raise SaddError(
+            _("{name} is over the limit of {limit}. Nothing was recorded.").format(name=name, limit=size(limit))
+        )
     return files.decode(data, name)
 
 
-def text_argument(_: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+def text_argument(ctx: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
     return value and files.decode(os.fsencode(value), f"The {parameter.name}")

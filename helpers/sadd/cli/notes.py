@@ -1,17 +1,19 @@
 """`sadd handoff` and `sadd next-steps`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from sadd import migrations, project
-from sadd.cli.console import json_option, print_json
+from sadd.cli.console import json_option, print_json, read_input
 from sadd.engine.own_files import OwnFiles
 from sadd.errors import SaddError
-from sadd.notes import handoff, next_steps
+from sadd.messages import N_, in_language, speak
+from sadd.notes import handoff, handoff_draft, next_steps
 from sadd.notes.checklist import Checklist
-from sadd.rules.language import is_japanese
+from sadd.rules.language import language_of
 from sadd.text import printable
 
 items_argument = click.argument("items", nargs=-1, required=True, metavar="ITEM...")
@@ -29,7 +31,8 @@ def report(checklist: Checklist, as_json: bool, *, whole: bool = False) -> int:
     elif whole:
         click.echo(printable("".join(checklist.lines)).rstrip("\n"))
     else:
-        click.echo(f"{checklist.path}: {left} open, {len(boxes) - left} done")
+        said = in_language(checklist.language, N_("{path}: {open} open, {done} done"))
+        click.echo(said.format(path=checklist.path, open=left, done=len(boxes) - left))
     return left
 
 
@@ -37,7 +40,7 @@ def _handoff_file() -> Path:
     root = migrations.open_project()
     OwnFiles(root).put_back()
     click.get_current_context().call_on_close(lambda: project.back_up_handoff(root))
-    return project.handoff_path(root)
+    return project.find_handoff(root)
 
 
 @click.group("handoff")
@@ -57,7 +60,7 @@ def handoff_group() -> None:
 @click.option("--step", "steps", multiple=True, help="One box. Repeatable.")
 @click.option("--decision", "decisions", multiple=True, help="One line of background. Repeatable.")
 @click.option("--plan", default="", help="The path of the plan.")
-@click.option("--language", help="en or ja. Default: that of the task.")
+@click.option("--language", help="Such as en or ja. Default: that of the task.")
 @run_dir_option
 @json_option
 def create_handoff(
@@ -70,10 +73,38 @@ def create_handoff(
     as_json: bool,
 ) -> None:
     """Write a new handoff. An existing one is never replaced."""
-    project.runs_folder(migrations.open_project())
-    run, japanese = run_dir.name if run_dir else "", is_japanese(task, language)
-    handoff.create(_handoff_file(), task, steps, run=run, decisions=decisions, plan=plan, japanese=japanese)
+    _create(task, steps, decisions, plan, language, run_dir.name if run_dir else "")
     report(handoff.read(_handoff_file()), as_json)
+
+
+def _create(
+    task: str,
+    steps: Sequence[str],
+    decisions: Sequence[str],
+    plan: str = "",
+    language: str | None = None,
+    run: str = "",
+) -> None:
+    project.runs_folder(migrations.open_project())
+    speak(language_of(task, language))
+    handoff.create(_handoff_file(), task, steps, run=run, decisions=decisions, plan=plan)
+
+
+@handoff_group.command("write")
+@json_option
+def write_handoff(as_json: bool) -> None:
+    """Read lines that open with task:, step:, decision:, issue: or done: from standard input.
+
+    With a task it writes a new handoff, and without one it adds to the existing handoff.
+    """
+    draft, path = handoff_draft.read(read_input("handoff", handoff_draft.LARGEST)), _handoff_file()
+    if draft.task:
+        _create(draft.task, draft.steps, draft.decisions)
+    else:
+        handoff.tick(path, draft.done)
+        handoff.add(path, draft.steps)
+        handoff.add(path, draft.decisions, section="background")
+    report(handoff.add(path, draft.issues, section="issues"), as_json)
 
 
 @handoff_group.command("show")
@@ -135,11 +166,13 @@ def steps_group() -> None:
 
 @steps_group.command("create")
 @click.option("--item", "items", multiple=True, help="A box to add to the standard ones. Repeatable.")
+@click.option("--language", help="Such as en or ja. Default: that of the items.")
 @run_dir_option
 @json_option
-def create_steps(items: tuple[str, ...], run_dir: Path | None, as_json: bool) -> None:
+def create_steps(items: tuple[str, ...], language: str | None, run_dir: Path | None, as_json: bool) -> None:
     """Write the file, with a box for each of steps 5.7 to 13. Without a run folder, one is made."""
     folder = run_dir or project.new_run_folder(migrations.open_project(), "")
+    speak(language_of("\n".join(items), language))
     next_steps.create(folder, items)
     report(next_steps.read(folder), as_json)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from sadd.engine.journal import Entry, Journal
 from sadd.engine.records import (
+    UNCLEAR,
     Answer,
     Checked,
     Control,
@@ -23,6 +24,7 @@ from sadd.engine.records import (
     Weakened,
 )
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.roles import LOWER, Model
 
 
@@ -58,9 +60,9 @@ class Ledger:
     @property
     def start(self) -> Start:
         if not self._journal.path.exists():
-            raise SaddError(f"Run {self._journal.path.parent.name} has been deleted.")
+            raise SaddError(_("Run {run} has been deleted.").format(run=self._journal.path.parent.name))
         if not self._journal.of_kind("start"):
-            raise self._journal.damaged(1, "the run's first entry is missing")
+            raise self._journal.damaged(1, _("the run's first entry is missing"))
         return self._journal.values("start", Start)[0]
 
     @property
@@ -189,7 +191,8 @@ class Ledger:
 
     @property
     def decisions(self) -> list[tuple[float, Answer]]:
-        return [(entry.at, answer) for entry, answer in self._journal.with_entries("answer", Answer)]
+        answers = self._journal.with_entries("answer", Answer)
+        return [(entry.at, answer) for entry, answer in answers if answer.choice != UNCLEAR]
 
     @property
     def waives_review(self) -> bool:

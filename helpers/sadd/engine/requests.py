@@ -89,12 +89,14 @@ class Check(Ticketed):
 
 @dataclass(kw_only=True)
 class Ask(Ticketed):
-    """`gate` is a key in `templates/gates/`. `options` come before the gate's own, and `without` removes some."""
+    """`gate` is a key in `templates/gates.yaml`. `options` come before the gate's own, and `without` removes some."""
 
     gate: str
     values: Mapping[str, object] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
     without: Sequence[str] = ()
+    # What the user has typed at this gate, if the question is now what they meant by it.
+    unclear: str = ""
     kind: ClassVar = "answer"
     result: ClassVar = Answer
 

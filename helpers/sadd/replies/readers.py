@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, cast
 
+from sadd.messages import _
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.coercion import convert
@@ -46,7 +47,7 @@ class Topic(Record):
 def owed(part: Part) -> str:
     """A section that must say something, if only "none"."""
     if not part.text and not part.marked:
-        raise InvalidReplyError("A required section is empty, as if the reply were cut off. Fill it, or write none.")
+        raise InvalidReplyError(_("A required section is empty, as if the reply were cut off. Fill it, or write none."))
     return part.body()
 
 
@@ -55,7 +56,14 @@ def count(lines: list[str]) -> int:
         return int(number[1])
     if is_nothing(lines[0]):
         return 0
-    raise InvalidReplyError("The `PROPOSALS:` line must give a number.")
+    raise InvalidReplyError(_("The `PROPOSALS:` line must give a number."))
+
+
+def readiness(lines: list[str]) -> str:
+    """`**low** - no tests` gives `LOW - no tests`. It decides nothing, so a line with no level is let go."""
+    levels = {"高": "HIGH", "中": "MEDIUM", "低": "LOW"}
+    said = re.match(r"(?i)\W*(high|medium|low|[高中低])(?![a-z])(?:い|程度)?(?:です)?[*_`]*(.*)", lines[-1])
+    return levels.get(said[1], said[1].upper()) + said[2] if said else ""
 
 
 def affirmed(lines: list[str]) -> str:

@@ -20,6 +20,14 @@ J = TypeVar("J", bound=Job)
 
 
 @dataclass(frozen=True)
+class EarlierTask:
+    """The work that a new run takes over. `text` is empty where nothing names it."""
+
+    text: str
+    language: str
+
+
+@dataclass(frozen=True)
 class Workflow(Generic[J]):
     job: type[J]
     next_phase: Callable[[J], Phase | Ending]
@@ -34,6 +42,8 @@ class Workflow(Generic[J]):
     afterwards: Callable[[J], Flow[None]] | None = None
     # Given the project's root and a task, the id of an earlier run that the task asks to continue.
     continues: Callable[[Path, str], str | None] = lambda *_: None
+    # Given the same where there is no run to continue, the earlier task that a new run is to finish.
+    takes_over: Callable[[Path, str], EarlierTask | None] = lambda *_: None
     on_resume: Callable[[Run], None] = lambda _: None
     # Takes its notes back to a moment, or with None forward again, and returns the boxes that it changed.
     on_undo: Callable[[Run, Moment | None], list[str]] = lambda *_: []
