@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 
 
 # Models are briefed in English, whatever the user reads.
-_FOR_MODELS = ("agents/", "briefs/", "notices/live.", "notices/recap.")
+FOR_MODELS = ("agents/", "briefs/", "notices/live.", "notices/recap.")
 
 
 def render(template: str, /, **values: object) -> str:
     from jinja2 import TemplateNotFound
 
     try:
-        with messages.speaking(messages.ENGLISH if template.startswith(_FOR_MODELS) else messages.current()):
+        with messages.speaking(messages.ENGLISH if template.startswith(FOR_MODELS) else messages.current()):
             text = environment().get_template(f"{template}.j2").render(values)
     except TemplateNotFound as error:
         raise SaddError(
