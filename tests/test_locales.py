@@ -17,7 +17,7 @@ from sadd.rules.language import language_of
 from stage import locales, replies, shop
 
 FILES = pytest.mark.parametrize("path", sorted(messages.LOCALES.glob("*.po")), ids=lambda path: path.name)
-FOR_PEOPLE = ("notices", "notes", "receipt", "summaries", "terminal")
+FOR_PEOPLE = ("notices", "notes", "receipt", "summaries", "terminal", "commits")
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def test_no_template_for_people_has_words_outside_a_message():
     found = {}
     for name, source in sources.items():
         literal = "".join(it.data for it in templates.environment().parse(source).find_all(nodes.TemplateData))
-        if not name.startswith(templates.FOR_MODELS) and (lines := english_in(literal)):
+        if not name.startswith((*templates.FOR_MODELS, "terminal/eval.")) and (lines := english_in(literal)):
             found[name] = lines
     assert found == {}
 

@@ -26,7 +26,7 @@ BASICS = [
 ]
 LAYERS = [*BASICS, "snapshots", "notes", "results", "replies", "roles", "rules", "config", "flags"]
 LAYERS += ["engine", "workflows", "migrations", "runs", "commits", "drivers", "setup", "cli"]
-PAGES = [plugin.ROOT / "README.md", *sorted(plugin.ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(plugin.ROOT.glob("README*.md")), *sorted(plugin.ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):

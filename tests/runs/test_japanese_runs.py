@@ -63,7 +63,9 @@ def test_english_is_found():
 
 
 @pytest.mark.parametrize(
-    ("answer", "status"), [("合計は 1 回だけ割り引くようにしてください", "passed"), ("中止する", "stopped")]
+    ("answer", "status"),
+    [("合計は 1 回だけ割り引くようにしてください", "passed"), ("中止する", "stopped")],
+    ids=["guided", "aborted"],
 )
 def test_do_in_steps(repo, answer, status):
     failures = [judgement(2, "割引が二重にかかる。")] * 4

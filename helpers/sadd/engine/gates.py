@@ -13,6 +13,7 @@ from sadd.engine.records import UNCLEAR, Answer
 from sadd.engine.requests import Ask
 from sadd.engine.run import Run
 from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.rules import answers
 from sadd.rules.answers import look_up, plain
 from sadd.rules.language import picked_numbers
@@ -150,12 +151,14 @@ class Gate:
         """An option where that is certain, free text where it is plainly that, and otherwise `UNCLEAR`."""
         text, offered = said.strip(), "; ".join(self.options.values())
         if not text:
-            raise SaddError(f"An empty answer decides nothing. Answer with one of: {offered}.")
+            raise SaddError(
+                _("An empty answer decides nothing. Answer with one of: {options}.").format(options=offered)
+            )
         wording, named, short = self.wording, self._names(), self._shorthands()
         if key := look_up(text, short | named):
             return self.choose(key)
         if look_up(text, self._withdrawn()):
-            raise SaddError(f"'{text}' is not on offer here. Answer: {offered}.")
+            raise SaddError(_("'{text}' is not on offer here. Answer: {options}.").format(text=text, options=offered))
         # Where free text is welcome, "4 - not 3 - is right" and "no, the other one" are free text.
         heads = named if wording.text else short | named
         prefixed = re.match(r"(yes|no|はい|いいえ)[,、.。](.*)", text, re.IGNORECASE | re.DOTALL)
@@ -172,7 +175,7 @@ class Gate:
         # The budget is asked about from outside any workflow, so no second question can follow.
         if self.ask.gate != "budget" and (may_be_option or self._is_no_note(text)):
             return self._answer(UNCLEAR, text)
-        raise SaddError(f"'{line(text, 80)}' is not an option. Answer: {offered}.")
+        raise SaddError(_("'{text}' is not an option. Answer: {options}.").format(text=line(text, 80), options=offered))
 
     def _withdrawn(self) -> dict[str, str]:
         options = self.wording.options
