@@ -91,7 +91,7 @@ HESITANT = [
 @pytest.mark.parametrize("typed", ["Add it", "割引を追加"])
 def test_no_gate_acts_on_words_that_may_mean_an_option(repo, monkeypatch, typed):
     run = play(typed=typed, until="plan").state.run
-    monkeypatch.setattr(Gate, "_filled", lambda _, source: source)
+    monkeypatch.setattr(Gate, "_filled", lambda _, source, *rest: source)
     for name in (name for name, it in declared().items() if not it.is_open and name != "meaning"):
         for said in HESITANT:
             with suppress(SaddError):
