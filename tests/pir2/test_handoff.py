@@ -22,7 +22,7 @@ def test_an_unfinished_step_and_a_new_todo_stay_for_next_time(repo):
     run = pir2({"implementer": Act(report, {"a.py": "x"})}, "割引を追加する")
     text = (repo / ".ai-pir-runs/handoff.md").read_text()
     assert "## 残 TODO\n\n- [ ] Add the table in `step1.py`\n- [ ] Add expiry dates\n" in text
-    assert "Handoff: 2 open" in run.summary and "Remaining TODO" not in run.cast.prompts("reviewer")[0]
+    assert "未完了の項目が 2 件" in run.summary and "Remaining TODO" not in run.cast.prompts("reviewer")[0]
 
 
 @pytest.mark.parametrize("task", ["resume", "前回の続きをお願いします"])
@@ -38,7 +38,7 @@ def test_resume_plans_the_open_items_and_skips_the_brainstorm(path, task):
 
 def test_another_task_leaves_the_handoff_alone(path):
     run = pir2(typed="退会手続きを実装")
-    assert run.status == "passed" and path.read_text() == OLD and "leaves it alone" in run.notices
+    assert run.status == "passed" and path.read_text() == OLD and "以前の実行の引き継ぎ" in run.notices
 
 
 @pytest.mark.parametrize(("answer", "kept"), [("Run it as a new task", True), ("Resume the handoff", False)])
