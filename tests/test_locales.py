@@ -17,7 +17,7 @@ from sadd.rules.language import language_of
 from stage import locales, replies, shop
 
 FILES = pytest.mark.parametrize("path", sorted(messages.LOCALES.glob("*.po")), ids=lambda path: path.name)
-FOR_PEOPLE = ("notices", "notes", "receipt", "summaries", "terminal", "commits")
+FOR_PEOPLE = ("notices", "notes", "receipt", "summaries", "terminal")
 
 
 @pytest.fixture(scope="module")

@@ -187,3 +187,16 @@ def test_a_handoff_is_written_and_added_to_from_lines(repo):
 def test_lines_that_cannot_be_used_change_nothing(path, typed):
     before = path.read_bytes()
     assert sadd("handoff", "write", typed=typed).returncode == 2 and path.read_bytes() == before
+
+
+def test_a_handoff_may_mix_languages(tmp_path):
+    path = tmp_path / "handoff.md"
+    path.write_text("## 残 TODO\n- [ ] 表を作る\n\n## Known issues\n")
+    mixed = handoff.add(path, ["端数"], section="issues")
+    assert ([box.text for box in mixed.open], mixed.language) == (["表を作る"], "ja")
+    assert handoff.add(path, ["整数"], section="background").lines[-4:] == [
+        "- 端数\n",
+        "\n",
+        "## 背景・決定事項\n",
+        "- 整数\n",
+    ]

@@ -93,10 +93,10 @@ def test_pir2(repo):
         "reviewer:security": [REJECTS],
         "refactor-advisor": PROPOSES,
     }
-    run = Watched("pir2", script)
+    run = Watched("pir2", script).answer("承認する")
     run.command("stop")
     run.resume().go()
-    assert run.answer("承認する", "1").status == "passed"
+    assert run.answer("1").status == "passed"
     assert run.english() == {}
     own = [
         "PIR² 完了サマリー",

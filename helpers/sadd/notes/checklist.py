@@ -64,8 +64,9 @@ class Checklist:
         return next(found, current())
 
     def _sections(self, wanted: str) -> list[range]:
-        is_english = all(markdown.is_titled(it.text, list(self._known)) for it in self._headings[1:])
-        names = [wanted] if is_english and self._headings[1:] else [*in_every_language(wanted), *self._known[wanted]]
+        # A file with only the English headings needs no catalogue.
+        are_english = {markdown.is_titled(it.text, list(self._known)) for it in self._headings if it.level > 1}
+        names = [wanted] if are_english == {True} else [*in_every_language(wanted), *self._known[wanted]]
         found = []
         for index, heading in enumerate(self._headings):
             if markdown.is_titled(heading.text, names):
