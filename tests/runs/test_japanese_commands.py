@@ -8,6 +8,7 @@ import rich.console
 from rich.cells import cell_len
 
 from committing import step, steps
+from japanese import TASK, english_in
 from playing import pir2, play, sadd, sadd_json
 from sadd import messages
 from sadd.cli.rich_markdown import TerminalMarkdown
@@ -19,18 +20,13 @@ from sadd.text import codes, duration, fit, width
 from stage import replies
 from stage.cast import Act
 
-TASK = "カートに割引コードを追加して"
+ONE = {"step-planner": replies.plan([replies.step(1, name="割引表")])}
 TWO = {"step-planner": replies.plan([replies.step(1, name="割引表"), replies.step(2, name="API に割引を適用する")])}
-
-
-def english_in(text):
-    """Runs of English words, outside code and commands."""
-    return re.findall(r"[A-Za-z]{2,},? [a-z]{2,}", re.sub(r"`[^`]*`|git \w+", "", text))
 
 
 def said(*args, **options):
     done = sadd(*args, **options)
-    assert english_in(done.stdout + done.stderr) == []
+    assert english_in(re.sub("「.*?」", "", done.stdout + done.stderr)) == []
     return done.stdout + done.stderr
 
 
@@ -54,6 +50,7 @@ def test_status_runs_and_stop(repo):
         (["resume", "--budget", "たくさん"], "「たくさん」は使えません"),
         (["resume", "--model", "sonet"], "sonnet の誤りではありませんか"),
         (["versions", "none.py"], "版がありません"),
+        (["apply"], "`--worktree` を使った実行はありません"),
         (["commit"], "が進行中です"),
     ],
 )
@@ -72,7 +69,7 @@ def test_errors_in_starting_a_japanese_task(repo):
 
 def test_undo_names_what_it_does_and_what_it_refuses(repo):
     work = Act(replies.handoff(["cart.py", "new.py"]), shell=["echo 'A = 1' > cart.py; touch new.py"])
-    play({"step-planner": replies.plan(1), "implementer": work}, TASK)
+    play({**ONE, "implementer": work}, TASK)
     (repo / "cart.py").write_text("A = 2\n")
     asking = said("undo")
     assert "削除: `new.py`" in asking and "後から編集されています" in asking and "`--yes` を付けて" in asking
@@ -83,10 +80,16 @@ def test_undo_names_what_it_does_and_what_it_refuses(repo):
 
 
 def test_commit(repo):
-    steps(step("a.py", "touch a.py"), typed=TASK)
+    steps(step("a.py", "touch a.py"), typed=TASK, script=ONE)
     assert "`--yes` を付けてください" in said("commit")
     assert "1 件のコミットを作成しました" in said("commit", "--yes")
     assert "1 件のコミットは残り" in sadd("undo").stdout
+
+
+def test_apply(repo):
+    steps(step("a.py", "touch a.py"), typed=f"--worktree --check true {TASK}")
+    assert "新規作成: `a.py`" in said("apply")
+    assert "合格" in said("apply", "--yes") and "反映済み" in said("apply")
 
 
 def test_a_model_hears_in_english_what_the_user_reads_in_japanese(repo):
@@ -104,7 +107,7 @@ def test_the_gate_for_an_invalid_reply(repo):
 
 
 def test_why_a_run_is_unverified(repo):
-    play({"step-planner": replies.plan(1)}, TASK)
+    play(ONE, TASK)
     seen = sadd_json("status")
     assert (seen["status"], seen["unverified"]) == ("passed", ["実行できるチェックがない"])
     assert "合格（未検証）" in sadd("status").stdout

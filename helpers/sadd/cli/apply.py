@@ -8,6 +8,7 @@ from sadd import migrations, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
 from sadd.drivers import direct
 from sadd.drivers.mod import ModDriver
+from sadd.messages import _
 from sadd.runs import view, worktrees
 from sadd.runs.session import EXIT_CODES
 from sadd.snapshots.store import Store
@@ -40,7 +41,7 @@ def apply(console: Console, yes: bool, run_id: str | None, as_json: bool) -> Non
             templates.render("terminal/apply.md", run=run, merge=merge, checks=checks, is_asked=yes or can_ask)
         )
     if merge.changes and not merge.conflicts and not yes and can_ask:
-        yes = bool(console.confirm("Merge these files?", ["Go ahead", "Cancel"]))
+        yes = bool(console.confirm(_("Merge these files?"), [_("Go ahead"), _("Cancel")]))
     if merge.conflicts or not merge.changes or not yes:
         if as_json:
             print_json({**listed, "status": None})

@@ -57,7 +57,9 @@ def commit(
     session = Session.open(run_id)
     places = [name_of(os.fsencode(os.path.relpath(Path.cwd() / path, session.root))) for path in include]
     if after_dry_run and not sys.stdin.buffer.read().startswith(b"## "):
-        raise SaddError(templates.render("commits/refusal.md", problem="no dry run").strip())
+        raise SaddError(
+            "`git commit --dry-run` did not run, so no commit was made. Run the whole line exactly as it was printed."
+        )
     # Without the mod, the user's rules have only seen `sadd commit`. They are asked about `git commit` first.
     is_by_a_model = "CLAUDE_CODE_SESSION_ID" in os.environ and not console.pipe and not console.can_ask
     if yes and is_by_a_model and not after_dry_run:
@@ -65,7 +67,7 @@ def commit(
         flags = [*(flag for flag, is_on in switches.items() if is_on), *(f"--include={path}" for path in include)]
         line = commit_line(session.peek(), flags)
         console.tell(
-            as_json, {"run": session.id, "run_with_bash": line}, templates.render("commits/relay.md", line=line)
+            as_json, {"run": session.id, "run_with_bash": line}, templates.render("relay/commit.md", line=line)
         )
         sys.exit(3)
     sys.exit(_commit(console, session, Options(squash, unclaimed, places), yes, unchecked, as_json))

@@ -5,11 +5,11 @@ from typing import BinaryIO
 
 import click
 
-from sadd import files
+from sadd import files, migrations
 from sadd.cli.console import Console, json_option, pass_console, read_limited, run_option
 from sadd.messages import _
 from sadd.runs import steering
-from sadd.runs.session import Session
+from sadd.runs.session import Session, speak_as_latest
 
 
 @click.command()
@@ -27,8 +27,9 @@ def tell(console: Console, words: tuple[str, ...], file: BinaryIO | None, run_id
     Example:
       sadd tell "Keep amounts in whole cents"
     """
+    speak_as_latest(migrations.open_project())
     typed = files.decode(os.fsencode(" ".join(words)), _("The note"))
-    text = f"{typed}\n{read_limited(file, 'The note', steering.LARGEST_NOTE)}" if file else typed
+    text = f"{typed}\n{read_limited(file, _('The note'), steering.LARGEST_NOTE)}" if file else typed
     named, text = steering.addressed(text)
     session = Session.open(run_id or named)
     said = steering.tell(session, text)

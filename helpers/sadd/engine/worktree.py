@@ -13,6 +13,7 @@ from sadd import files, host, project
 from sadd.errors import SaddError
 from sadd.files import name_of, on_disk, slug
 from sadd.git import Git, git_folders, is_repository, split_nul
+from sadd.messages import _
 from sadd.snapshots.store import Store
 
 _PREFIX = "sadd-"
@@ -78,7 +79,7 @@ def make(home: Path, run: str) -> Path:
     """It starts from the user's tree as it is: HEAD, their uncommitted changes, and their small ignored files."""
     git = Git(home)
     if not is_repository(home) or not git("rev-parse", "--quiet", "--verify", "HEAD", allow=[1]):
-        raise SaddError("`--worktree` needs a git repository with at least one commit.")
+        raise SaddError(_("`--worktree` needs a git repository with at least one commit."))
     # The host's sandbox lets a command write nowhere else outside the project.
     base = host.temp_folder() if host.is_sandboxed(home) else project.state_home()
     path = base / "worktrees" / f"{slug(home.name)}-{zlib.crc32(bytes(home)):08x}" / f"{_PREFIX}{run}"

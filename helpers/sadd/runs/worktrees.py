@@ -10,8 +10,9 @@ from sadd.engine import run_index, worktree
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.git import Git
+from sadd.messages import _
 from sadd.runs import lifecycle
-from sadd.runs.session import Session
+from sadd.runs.session import Session, speak_as_latest
 from sadd.snapshots.listing import uncommitted
 from sadd.workflows.applying import result_of
 
@@ -35,15 +36,20 @@ def to_apply(root: Path, wanted: str | None) -> Session:
         sessions = [Session(it.open(), run) for run, it in worktree.of_project(root).items()]
         waiting = [it for it in sessions if it.read().tree.moments and not is_finished_with(it)] or sessions
         if len(waiting) != 1:
+            speak_as_latest(root)
             named = ", ".join(it.id for it in waiting)
-            raise SaddError(f"Say which run with --run: {named}." if named else "No run here has used `--worktree`.")
+            raise SaddError(
+                _("Say which run with --run: {named}.").format(named=named)
+                if named
+                else _("No run here has used `--worktree`.")
+            )
         wanted = waiting[0].id
     session = Session.open(wanted)
     run = session.read()
     if not run.home:
-        raise SaddError(f"Run {run.id} did its work in your own tree, so there is nothing to apply.")
+        raise SaddError(_("Run {run} did its work in your own tree, so there is nothing to apply.").format(run=run.id))
     if run.ledger.active or not run.tree.moments:
-        raise SaddError(f"Run {run.id} has not ended. Wait for it, or stop it first.")
+        raise SaddError(_("Run {run} has not ended. Wait for it, or stop it first.").format(run=run.id))
     return session
 
 
