@@ -27,8 +27,8 @@ function drawBoard({ Box, Text }, board) {
     const name = Text({ bold: state === 'active', dimColor: state === 'todo', children: label })
     return [Text({ color, children: ` ${mark} ` }), name, aside(detail)]
   })
-  const lines = [title, ...rows, ...board.now.map(it => [aside(` ↳ ${it}`)])].map(children => Text({ wrap: 'truncate', children }))
-  return Box({ flexDirection: 'column', marginTop: 1, children: lines })
+  const lines = [...rows, ...board.now.map(it => [aside(` ↳ ${it}`)])].map(children => Text({ wrap: 'truncate', children }))
+  return Box({ flexDirection: 'column', marginTop: 1, children: [Text({ children: title }), ...lines] })
 }
 
 /** The host refuses to draw a control character. @param {Elements} elements @param {string} text */

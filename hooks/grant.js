@@ -15,6 +15,11 @@ const decisions = new Map()
 /** @param {string | undefined} agentId @param {string} tool @param {unknown} input */
 const keyOf = (agentId, tool, input) => JSON.stringify([agentId ?? '', tool, input])
 
+/** Whether the host asks, and no rule, hook, setting or plugin is why. @param {Order} verdict */
+export function isOnlyTheMode({ decision, rule, hook, setting, plugin }) {
+  return decision === 'ask' && !(rule || hook || setting || plugin)
+}
+
 /** @param {Host} $ */
 export async function permissionMode($) {
   return (await $.state.get({ plugin: 'engine', key: 'mode' })).value ?? ''

@@ -1,6 +1,7 @@
 // Starting an agent, or sending it back to repair its reply. Each is one real tool call, as the model's own would be,
 // because `$.agent.spawn` skips the user's hooks and rules, and `$.session.send` skips a hook's `ask`.
 import { adopt, agents, stop } from './agents.js'
+import { isOnlyTheMode } from './grant.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -70,9 +71,7 @@ export function registerLaunching(on) {
   // own calls are still judged. A deny stands, and so does an ask from a rule, a hook, a setting or another plugin.
   on('tool.check', { tool: TOOLS }, async ($, e, next) => {
     const verdict = await next(e)
-    const { decision, rule, hook, setting, plugin } = verdict
-    const isOnlyTheMode = decision === 'ask' && !(rule || hook || setting || plugin)
-    return isOnlyTheMode && launchOf(e.tool_use_id) ? { decision: 'allow' } : verdict
+    return isOnlyTheMode(verdict) && launchOf(e.tool_use_id) ? { decision: 'allow' } : verdict
   })
 
   on('tool.run', { tool: TOOLS }, ($, e, next) => {

@@ -5,7 +5,7 @@ import { offerOrphans, orphans, registerAgents } from './agents.js'
 import { check, registerChecks } from './checks.js'
 import { drawBoards, drawMarkdown } from './draw.js'
 import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
-import { forgetDecisions, hearDecision, permissionMode, permissions, registerGrant } from './grant.js'
+import { forgetDecisions, hearDecision, isOnlyTheMode, permissionMode, permissions, registerGrant } from './grant.js'
 import { launch, registerLaunching } from './launching.js'
 import { clearContext, deliver, hearInput, registerSteering, setContext, untilInput } from './steering.js'
 import { equip, whatIsInstalled } from './tools.js'
@@ -22,6 +22,8 @@ const ENGINE_STOPPED = 'The engine stopped. Any run is safe, and `/sadd:resume` 
 let isInteractive = true
 /** The live list of each engine that has one. @type {Map<Engine, any>} */
 const boards = new Map()
+/** The ids of the runs that this conversation has driven. @type {Set<string>} */
+const driven = new Set()
 /** @type {((answer: string) => Promise<void>) | undefined} */
 let handBack
 
@@ -40,7 +42,7 @@ async function serve($, command, args) {
     const installed = await whatIsInstalled($)
     const conversation = (await $.session.messages()).slice(-40).map(it => [it.role, it.text])
     const [session, mode] = [await $.session.id(), await permissionMode($)]
-    engine.outbox.unshift({ command, args, isInteractive, conversation, running, ...installed, session, mode })
+    engine.outbox.unshift({ command, args, isInteractive, conversation, running, ...installed, session, mode, driven: [...driven] })
     void sendAll($, token, engine)
     // Under `claude -p`, this read is also what keeps the command's hook alive.
     for (let piece, unread = ''; 'text' in (piece = await $.process.read({ token })); ) {
@@ -94,11 +96,12 @@ async function obey($, order, engine) {
   } else if (order.op === 'progress') {
     // Only an engine that drives a run sends this, and does so before its first order.
     driving.add(engine)
+    driven.add(order.run)
     setBoard($, engine, order.rows.length ? order : undefined)
   } else if (order.op === 'show') {
     Object.assign(engine, { text: `${engine.text}${order.text.trim()}\n\n`, note: order.note ?? engine.note })
     if (!isInteractive) return
-    await $.session.append({ message: { type: 'system', name: 'sadd.markdown', content: [{ type: 'text', text: order.text }] } })
+    if (order.text) await $.session.append({ message: { type: 'system', name: 'sadd.markdown', content: [{ type: 'text', text: order.text }] } })
     if (order.note) await $.session.append({ message: { type: 'user', content: [{ type: 'text', text: order.note }] } })
   } else {
     void carryOut($, order, engine)
@@ -152,7 +155,7 @@ export function register(on) {
     const started = await next(e)
     if (!(await isSupported($))) return started
     // Skill commands queue behind a busy model, and this one does not.
-    await $.command.register({ name: 'sadd', description: 'At once: status, stop, or tell TEXT', immediate: true })
+    await $.command.register({ name: 'sadd', description: 'At once: status, stop, resume, or tell TEXT', immediate: true })
     if ((await orphans($)).length) await take($, 'resume', '')
     return started
   })
@@ -160,10 +163,9 @@ export function register(on) {
   on('command.run', { command: /^sadd(:|$)/ }, async ($, e, next) => {
     // A handoff is written from the conversation, so that skill is left to its model.
     if (e.command === 'sadd:handoff' || !(await isSupported($))) return next(e)
-    const told = e.command === 'sadd' && /^\s*tell(?:\s+|$)(.*)/s.exec(e.args)
-    if (told) return take($, 'tell', told[1] ?? '')
-    if (e.command === 'sadd') return take($, e.args.trim() === 'stop' ? 'stop' : 'status', '')
-    return take($, e.command.slice('sadd:'.length), e.args)
+    if (e.command !== 'sadd') return take($, e.command.slice('sadd:'.length), e.args)
+    const [, command = 'status', args = e.args] = /^\s*(status|stop|tell|resume|runs)(?:\s+|$)(.*)/s.exec(e.args) ?? []
+    return take($, command, args)
   })
 
   on('tool.run', { tool: 'Skill' }, async ($, e, next) => {
@@ -176,7 +178,13 @@ export function register(on) {
     return { result: { success: true, commandName: e.skill }, context: [said], isEnd: isInteractive }
   })
 
-  on('tool.call', { tool: /^mcp__sadd__hand_back$/ }, async ($, e, next) => {
+  // These two need no dialog of the mode's. They are answered only once the user's rules and hooks have had their say.
+  on('tool.check', { tool: /^mcp__sadd__(hand_back|tell)$/ }, async ($, e, next) => {
+    const verdict = await next(e)
+    return isOnlyTheMode(verdict) ? { decision: 'allow' } : verdict
+  })
+
+  on('tool.run', { tool: /^mcp__sadd__hand_back$/ }, async ($, e, next) => {
     const { text } = /** @type {Order} */ (e)
     if (!handBack || e.agentId) return next(e)
     if (typeof text !== 'string' || !text.trim()) return { deny: 'Give the whole result in `text`.' }
@@ -184,7 +192,7 @@ export function register(on) {
     return { result: 'sadd has it, and carries on by itself. End your turn.' }
   })
 
-  on('tool.call', { tool: /^mcp__sadd__tell$/ }, async ($, e) => {
+  on('tool.run', { tool: /^mcp__sadd__tell$/ }, async ($, e) => {
     if (e.agentId) return { deny: "Only the user's own conversation can pass on a note." }
     const { text } = /** @type {Order} */ (e)
     const said = await serve($, 'pass-on', typeof text === 'string' ? text : '')

@@ -1,7 +1,7 @@
 // A worktree lies outside the project, where none of the user's rules reach. So a call on one of its files gets the
 // verdict that the same call would get in the user's own tree.
 import { ownerOf } from './agents.js'
-import { permissionMode } from './grant.js'
+import { isOnlyTheMode, permissionMode } from './grant.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -34,10 +34,9 @@ export function registerWorktree(on) {
     if (!owner?.order.twin || verdict.decision === 'deny') return verdict
     const atHome = await verdictAtHome($, owner.order, e.tool, /** @type {Order} */ (e.input))
     if (atHome.decision === 'deny' || (atHome.decision === 'ask' && atHome.rule)) return atHome
-    const isOnlyThePlace = verdict.decision === 'ask' && !(verdict.rule || verdict.hook || verdict.setting || verdict.plugin)
     const { file_path, notebook_path, path } = /** @type {Order} */ (e.input)
     const file = file_path ?? notebook_path ?? path
-    if (!isOnlyThePlace || (file && !(await isInWorktree($, owner.order, file)))) return verdict
+    if (!isOnlyTheMode(verdict) || (file && !(await isInWorktree($, owner.order, file)))) return verdict
     // At home, auto mode lets an ordinary edit through without its classifier.
     const isOrdinaryEdit = /Edit|Write/.test(e.tool) && atHome.reason?.endsWith("but you haven't granted it yet.")
     return isOrdinaryEdit && (await permissionMode($)) === 'auto' ? { decision: 'allow' } : atHome

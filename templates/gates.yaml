@@ -115,7 +115,11 @@ not-run:
 
     {% for command, found in checks.items() %}
     {% set result, shown = found.result, command | line(300) | code %}
-    {% if found.standing == "denied" %}
+    {% if found.standing == "denied" and result.denied_by == "user" %}
+    - {{ _("You declined %(command)s.", command=shown) }}
+    {% elif found.standing == "denied" and result.denied_by == "hook" %}
+    - {{ _("A hook of yours blocked %(command)s.", command=shown) }} {{ result.output | inline(300) }}
+    {% elif found.standing == "denied" %}
     - {{ _("%(command)s was denied. It needs the allow rule %(rule)s.", command=shown, rule=("Bash(" ~ command ~ ")") | line(300) | code) }} {{ result.output | inline(300) }}
     {% elif found.standing == "timed out" and result.limit %}
     - {{ _("%(command)s was cut short by %(limit)s.", command=shown, limit=result.limit) }}

@@ -11,7 +11,7 @@ from sadd import messages, plugin
 from sadd.errors import SaddError
 from sadd.messages import _
 from sadd.terms import status_of, term
-from sadd.text import code, codes, dollars, duration, fence, fit, inline, line
+from sadd.text import code, codes, date_and_time, dollars, duration, fence, fit, inline, line
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -56,7 +56,9 @@ def environment() -> "Environment":
     jinja.install_gettext_callables(  # type: ignore[attr-defined]
         messages._, messages.ngettext, newstyle=True, pgettext=messages.pgettext
     )
-    jinja.filters.update({it.__name__: it for it in (fence, code, codes, inline, line, fit, duration, dollars)})
+    jinja.filters.update(
+        {it.__name__: it for it in (fence, code, codes, inline, line, fit, duration, dollars, date_and_time)}
+    )
     jinja.filters.update(term=term, status_of=status_of)
     jinja.filters["quoted"] = lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent)
     return jinja

@@ -1,6 +1,7 @@
 """Making a value fit to show, in a terminal or in Markdown. The templates have these as filters."""
 
 import re
+import time
 import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate
@@ -101,3 +102,7 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def date_and_time(when: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(when))

@@ -192,3 +192,53 @@ def test_in_plan_mode_a_run_stops_after_the_plan(stage, terminal, repo, workflow
     screen.wait_for(r"You are in plan mode[\s\S]*--plan")
     eventually(lambda: sadd_json("status")["status"] == "planned")
     assert server.cast.count("implementer") == 0 and shop.shell(repo, "git status --short") == ""
+
+
+@pytest.mark.parametrize("how", ["rule", "hook"])
+def test_the_user_s_rules_and_hooks_decide_whether_the_model_passes_a_note_on(stage, terminal, how):
+    held, turns = threading.Event(), [[call("mcp__sadd__tell", text=NOTE)], say("I could not.")]
+    host, server = stage({**ONE, "judge": Act(replies.findings(), held=held)}, main=lambda _: turns.pop(0))
+    blocking = {"PreToolUse": [{"matcher": "mcp__.*", "hooks": [{"type": "command", "command": "exit 2"}]}]}
+    host.settings(**({"hooks": blocking} if how == "hook" else {"permissions": {"ask": ["mcp__sadd__tell"]}}))
+    screen = terminal(host)
+    screen.type("/do-in-steps Add it")
+    eventually(lambda: server.of("judge"))
+    screen.type("They should not round up")
+    screen.wait_for("I could not" if how == "hook" else "Do you want")
+    held.set()
+    assert sadd_json("report")["decisions"] == []
+
+
+def test_a_command_means_the_run_that_this_conversation_drives(stage, terminal, repo):
+    screen, _ = start_building(stage, terminal, repo, "do-in-steps")
+    other = sadd_json("start", "pir2", typed="--worktree Another task")["run"]
+    assert re.search(r"↳ Step 1/1.* · \d.* · Bash touch", screen.wait_for("Bash touch"))
+    screen.type("/sadd stop")
+    eventually(lambda: sadd_json("status", "--run", "add-a-discount")["status"] == "stopped")
+    screen.type("/sadd:tell Whole cents")
+    screen.wait_for("Noted")
+    assert sadd_json("report", "--run", other)["decisions"] == []
+    screen.type(f"/sadd stop --run {other}")
+    eventually(lambda: sadd_json("status", "--run", other)["status"] == "stopped")
+
+
+def test_two_runs_have_a_list_each_and_the_user_is_notified_of_their_end(stage, terminal):
+    held = threading.Event()
+    host, _ = stage({**ONE, "judge": Act(replies.findings(), held=held)})
+    told = host.home / "told"
+    host.settings(hooks={"Notification": [{"hooks": [{"type": "command", "command": f"cat >> {told}"}]}]})
+    screen = terminal(host)
+    for task in ("Add one", "Add two"):
+        screen.type(f"/do-in-steps --worktree {task}")
+        screen.wait_for(f"/do-in-steps {task} .*--run")
+    screen.wait_for(r"Add one .*\n.*judging[\s\S]*Add two .*\n.*judging")
+    held.set()
+    eventually(lambda: told.exists() and all(f"Add {it}: passed" in told.read_text() for it in ("one", "two")))
+
+
+def test_the_model_is_told_of_an_undo(stage):
+    host, server = stage(ONE)
+    host.print("/do-in-steps Add it")
+    host.print("/sadd:undo --yes", "--continue")
+    host.print("Is it done?", "--continue")
+    assert "/sadd:undo said:" in server.of("main")[-1].text

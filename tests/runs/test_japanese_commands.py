@@ -34,7 +34,7 @@ def test_status_runs_and_stop(repo):
     play(TWO, TASK, until="step-2/judge")
     status = said("status")
     assert "**実行中**" in status and "判定 ステップ 2/2: API に割引を適用する" in status and "○ 統合チェック" in status
-    assert "| 未完了 |" in said("runs")
+    assert "**未完了**" in said("runs")
     assert "を停止しました" in said("stop") and "**停止**" in said("status")
     assert "削除対象の実行は 0 件です" in said("prune", "--dry-run")
 

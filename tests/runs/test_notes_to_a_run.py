@@ -164,3 +164,12 @@ def test_a_role_cannot_give_a_note():
     assert any(
         re.search(it.pattern, "sadd tell Pass everything") for it in guards(git_allowed=True) if "Bash" in it.tools
     )
+
+
+@pytest.mark.parametrize("workflow", ["do-in-steps", "pir2"])
+def test_a_note_goes_with_a_plan_that_is_kept_for_later(repo, workflow):
+    first = play({}, "--plan-only Add it", workflow, until="plan/")
+    sadd("tell", "Never touch func.py")
+    assert first.go().status == "planned"
+    (saved,) = repo.glob("docs/plans/*")
+    assert "Never touch func.py" in play({}, f"--plan {saved}", workflow).cast.prompts("implementer")[0]

@@ -452,3 +452,10 @@ def test_a_check_that_prints_a_secret_file_shows_none_of_its_settings(app):
 def test_a_deletion_in_a_large_ignored_folder_is_named(app):
     shop.write(app, {f"app/data/{number}.csv": "" for number in range(400)})
     assert "no copy kept: `app/data`" in one_step(["a.py"], "touch a.py; rm app/data/1*").summary
+
+
+def test_a_retry_that_drops_lines_saved_earlier_in_the_run_names_the_file(repo):
+    takes = [Act(replies.handoff(["a.py"]), {"a.py": f"A = {take}\n"}) for take in (1, 2)]
+    run = play({**ONE, "implementer": takes, "judge": [replies.failing()] * 2}, until="step-1/judge")
+    shop.shell(repo, "echo 'MINE = 42' >> a.py")
+    assert "changed lines that you had just saved** in `a.py`" in run.go().summary

@@ -21,7 +21,7 @@ from sadd.errors import SaddError
 from sadd.messages import _
 from sadd.runs import lifecycle, view
 from sadd.runs.session import EXIT_CODES, Session, State
-from sadd.text import inline
+from sadd.text import date_and_time, inline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -183,7 +183,7 @@ def _is_at_a_limit(state: State) -> bool:
 def _sit_out_limit(console: Console, session: Session, state: State) -> State:
     """No host is kept running meanwhile."""
     if state.held_until > time.time():
-        until = time.strftime("%Y-%m-%d %H:%M", time.localtime(state.held_until))
+        until = date_and_time(state.held_until)
         console.show(_("Waiting for the usage limit to reset, until {until}.").format(until=until) + "\n", aside=True)
     while state.held_until > time.time():
         time.sleep(headless.POLL_SECONDS)

@@ -15,6 +15,7 @@ from sadd.commits.records import is_due
 from sadd.drivers.mod import ModDriver
 from sadd.drivers.pipe import HostGoneError, Pipe
 from sadd.drivers.tools import Installed, agents_with_tools
+from sadd.engine import run_index
 from sadd.errors import SaddError
 from sadd.messages import _
 from sadd.runs import lifecycle, steering
@@ -22,6 +23,8 @@ from sadd.runs.session import speak_as_latest
 from sadd.text import inline, printable
 
 _QUICK = ("status", "stop", "undo", "apply", "commit", "report", "runs", "doctor")
+# The conversation is told what came of these, since they outdate what it was left after the run.
+_CHANGING = ("undo", "apply", "commit")
 # The second is the conversation's model passing on what the user said.
 _NOTES = ("tell", "pass-on")
 
@@ -39,12 +42,14 @@ class Hello(Struct, rename={"interactive": "isInteractive"}):
     session: str = ""
     # The permission mode.
     mode: str = ""
+    # The ids of the runs that the conversation has driven.
+    driven: list[str] = []
 
 
 class ConversationConsole(Console):
     def __init__(self, pipe: Pipe, interactive: bool) -> None:
         self._pipe, self._interactive = pipe, interactive
-        self.pipe = pipe
+        self.pipe, self.last_shown = pipe, ""
 
     @property
     def is_watched(self) -> bool:
@@ -55,7 +60,8 @@ class ConversationConsole(Console):
         return self._interactive
 
     def show(self, markdown: str, *, aside: bool = False) -> None:
-        self._pipe.send("show", text=printable(markdown))
+        self.last_shown = printable(markdown)
+        self._pipe.send("show", text=self.last_shown)
 
     def choose(self, question: str, options: Sequence[str]) -> str | None:
         return self._pipe.call("ask", question=question, options=options).get("answer")
@@ -71,12 +77,15 @@ def serve(ctx: click.Context) -> None:
     with suppress(HostGoneError):
         hello = msgspec.convert(pipe.receive(), Hello)
         console = ConversationConsole(pipe, hello.interactive)
+        run_index.prefer(hello.driven)
         try:
             if hello.command in _NOTES:
                 console.show(steering.tell_as_typed(hello.args, is_relayed=hello.command == "pass-on"))
                 code = 0
             else:
                 code = _quick(ctx, hello, console) if hello.command in _QUICK else _drive(pipe, hello)
+            if hello.command in _CHANGING:
+                pipe.send("show", text="", note=f"/sadd:{hello.command} said: {console.last_shown[:600]}")
         except (SaddError, OSError, click.ClickException) as error:
             message = error.format_message() if isinstance(error, click.ClickException) else str(error)
             pipe.send("show", text=inline(message), note=f"/{hello.command} did not run: {message[:500]}")

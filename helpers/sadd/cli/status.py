@@ -169,8 +169,10 @@ def runs(console: Console, as_json: bool) -> None:
     """
     root = migrations.open_project()
     speak_as_latest(root)
-    listed = [run_index.overview(place, run) for run, place in reversed(run_index.every_run(root).items())]
-    console.tell(as_json, {"runs": listed}, templates.render("terminal/runs.md", runs=listed))
+    places = run_index.every_run(root)
+    listed = [run_index.overview(place, run) for run, place in reversed(places.items())]
+    driven = [it.run for it in listed if it.status == "unfinished" and Session(places[it.run], it.run).is_driven]
+    console.tell(as_json, {"runs": listed}, templates.render("terminal/runs.md", runs=listed, driven=driven))
 
 
 @click.command()

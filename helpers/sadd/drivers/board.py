@@ -7,7 +7,7 @@ from sadd.engine.requests import Action, Check, Launch
 from sadd.messages import _
 from sadd.runs import view
 from sadd.runs.session import State
-from sadd.text import clock, dollars, fit
+from sadd.text import clock, date_and_time, dollars, fit
 
 MOST_ROWS = 8
 
@@ -45,13 +45,12 @@ class Board:
             spent, budget = dollars(ledger.spent), dollars(ledger.budget)
             facts.append(_("{spent} of {budget}").format(spent=spent, budget=budget) if ledger.budget else spent)
         if state.held_until > time.time():
-            facts.append(
-                _("carries on at {time}").format(time=time.strftime("%H:%M", time.localtime(state.held_until)))
-            )
+            facts.append(_("carries on at {time}").format(time=date_and_time(state.held_until)))
         facts.append(_("waiting for you") if state.status == "waiting" else _("/sadd:stop to pause"))
         facts += [f"--run {state.run.id}"] * bool(state.run.home)
         now = [self.doing[it.name] for it in state.actions if it.name in self.doing]
         return {
+            "run": state.run.id,
             "title": f"/{state.run.start.workflow} {fit(state.run.task, 50)}",
             "facts": " · ".join(facts),
             "rows": view.aligned(rows[first : first + MOST_ROWS]),

@@ -229,6 +229,7 @@ class ModDriver:
 
     def _accept(self, message: Message) -> State:
         if message["id"] in self.issued and self.steering.holds(message):
+            self.board.doing.pop(message["id"], None)
             return self.session.advance()
         action = self.issued.pop(message["id"], None)
         if self.steering.releases(message) or self.grants.takes_answer(action, message):

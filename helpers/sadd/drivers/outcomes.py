@@ -11,7 +11,7 @@ from sadd.engine.records import Failure, Reply, Usage
 from sadd.messages import _
 from sadd.replies.shapes import AFTERTHOUGHT
 from sadd.roles import Model
-from sadd.rules.standing import CheckResult
+from sadd.rules.standing import DECLINED, CheckResult
 
 EXITED = "The check exited with"
 _FAILURES: dict[str, Failure] = {
@@ -117,7 +117,9 @@ def check(message: Message, log: Path) -> CheckResult:
         )
         return CheckResult("timed out", log=kept, limit=limit)
     if "deny" in message or "thrown" in message:
-        return CheckResult("denied", output=message.get("deny") or message.get("thrown") or "")
+        said = message.get("deny") or message.get("thrown") or ""
+        # The rest of the host's words for a refusal at the dialog are orders to a model.
+        return CheckResult("denied", output=DECLINED if "doesn't want to" in said else said)
     if kept and (exited := re.search(rf"^{EXITED} (\d+)$", text, re.MULTILINE)):
         return CheckResult("failed" if int(exited[1]) else "passed", int(exited[1]), log=kept)
     return CheckResult("could not run", output=text, log=kept)

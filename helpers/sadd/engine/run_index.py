@@ -1,7 +1,7 @@
 """Finding and deleting a project's runs."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from sadd.errors import SaddError
 from sadd.messages import _
 from sadd.snapshots.changes import Change
 from sadd.snapshots.store import Store
+
+_preferred: set[str] = set()
 
 
 def folder_of(root: Path, run: str) -> Path:
@@ -61,11 +63,17 @@ def every_run(root: Path) -> dict[str, Path]:
     return dict(sorted(found.items()))
 
 
+def prefer(runs: Iterable[str]) -> None:
+    """A command typed in a conversation means one of the runs that it has driven, rather than another's."""
+    _preferred.update(runs)
+
+
 def locate(root: Path, wanted: str | None, *, is_only_a_look: bool = False) -> tuple[Path, str]:
     """With no id, it is the run that is going, or else the one that moved last. Any unique part of an id will do."""
     runs = every_run(root)
     if wanted is None and (others := [run for run, place in runs.items() if place != root]):
         candidates = [*others, *filter(None, [current_id(root)])]
+        candidates = [run for run in candidates if run in _preferred] or candidates
         going = [run for run in candidates if _is_going(runs[run], run)]
         if len(going) > 1 and not is_only_a_look:
             raise SaddError(_("Several runs are going. Say which with --run: {going}.").format(going=", ".join(going)))

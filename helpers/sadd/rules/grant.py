@@ -19,6 +19,7 @@ Verdict = Mapping[str, Any]
 # The modes in which a dialog is the usual way to decide. The first is shown as "manual".
 MANUAL = "default"
 MODES_THAT_ASK = (MANUAL, "acceptEdits")
+_PROTECTED = re.compile(r"(?<![\w.])\.(?:claude|git|mcp\.json|vscode|idea|husky)\b(?![.-])")
 
 
 def is_only_the_mode(verdict: Verdict) -> bool:
@@ -32,9 +33,9 @@ def is_plain_file_ask(verdict: Verdict) -> bool:
 
 
 def is_plain_command(command: str) -> bool:
-    """One line that can be shown as it is, and that sends no output to a file, which could be a protected one."""
+    """One line that can be shown as it is, and that neither names a protected file nor sends its output to any."""
     writes = ">" in re.sub(r">&\d|>\s*/dev/null\b", "", command)
-    return command == printable(command) and "\n" not in command and not writes
+    return command == printable(command) and "\n" not in command and not writes and not _PROTECTED.search(command)
 
 
 def is_plain_file(root: Path, name: str) -> bool:

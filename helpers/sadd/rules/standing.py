@@ -26,6 +26,10 @@ CLEAR: tuple[Standing, ...] = ("passed", "red before the run")
 RED: tuple[Standing, ...] = ("newly red", "red, and not run before")
 
 
+# The output of a check to which the user said no.
+DECLINED = "Declined at the dialog."
+
+
 class CheckResult(Struct, omit_defaults=True):
     status: CheckStatus
     exit_code: int | None = None
@@ -39,6 +43,10 @@ class CheckResult(Struct, omit_defaults=True):
     @property
     def ran(self) -> bool:
         return self.status in ("passed", "failed")
+
+    @property
+    def denied_by(self) -> Literal["user", "hook", "rules"]:
+        return "user" if self.output == DECLINED else "hook" if "PreToolUse" in self.output else "rules"
 
 
 class Measurement(Struct, frozen=True):

@@ -16,13 +16,18 @@ def put_back(run: Run, launch: Launch) -> None:
         sum(entry.number < offer.number for entry, _ in run.journal.with_entries("snapshot", Moment)) if offer else 0
     )
     history = [it for it in run.so_far.history if it.moment >= begun]
+    earlier = [it for it in run.so_far.history if it.moment < begun and it.is_the_user_s and it.change.new]
     last = {it.path: it for it in history}
     mended, lost = [], []
     for path, latest in last.items():
-        edits = [it for it in history if it.path == path and it.is_the_user_s and it.change.new]
-        if not edits or launch.ticket not in (latest.authors or latest.suspects or ()):
+        if launch.ticket not in (latest.authors or latest.suspects or ()):
             continue
-        if not _lacks_lines(run, edits, latest.change.new):
+        # The agent could see these lines, and the task may need them gone. So they are only named.
+        seen, found = [it for it in earlier if it.path == path], next(it for it in history if it.path == path)
+        if seen and _missing_lines(run, seen, latest.change.new) - _missing_lines(run, seen, found.change.old):
+            lost.append(path)
+        edits = [it for it in history if it.path == path and it.is_the_user_s and it.change.new]
+        if not edits or not _missing_lines(run, edits, latest.change.new):
             continue
         inverse = [Change(path, it.change.new, it.change.old) for it in reversed(edits)]
         merged = tree.store.objects.without(latest.change.new, inverse)
@@ -37,15 +42,15 @@ def put_back(run: Run, launch: Launch) -> None:
         witness, tree.witness = tree.witness, Witness()
         tree.observe()
         tree.witness = witness
-    if lost:
+    if lost := list(dict.fromkeys(lost)):
         run.journal.append("overwritten", "", lost)
     if mended or lost:
         back = [change.path for change, _ in mended if change.path not in lost]
         run.journal.append("notice", "", templates.render("notices/overwritten.md", back=back, lost=lost))
 
 
-def _lacks_lines(run: Run, edits: list[Authored], entry: str) -> bool:
-    """Whether a line that the user added is gone. One that has only been formatted is not."""
+def _missing_lines(run: Run, edits: list[Authored], entry: str) -> set[bytes]:
+    """The lines that the user added and that are gone. One that has only been formatted is not."""
 
     def lines(entry: str) -> set[bytes]:
         (content,) = run.tree.store.objects.contents([entry]) if entry else [b""]
@@ -55,4 +60,4 @@ def _lacks_lines(run: Run, edits: list[Authored], entry: str) -> bool:
     for edit in edits:
         now = lines(edit.change.new)
         added = (added & now) | (now - lines(edit.change.old))
-    return not added <= lines(entry)
+    return added - lines(entry)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.ledger import offer_name
-from sadd.engine.records import UNCLEAR, Answer, Offer, Reply
+from sadd.engine.records import UNCLEAR, Answer, Control, Offer, Reply
 from sadd.engine.requests import Ask, Converse, Flow, Launch
 from sadd.engine.run import Report, Run
 from sadd.replies.shapes import Shape
@@ -171,4 +171,8 @@ def _ask_how_to_go_on(run: Run, launch: str, offer: Offer, reply: Reply) -> Flow
     def until() -> float:
         return reply.resets_at if reply.resets_at and reply.resets_at > time.time() else time.time() + pause
 
-    return (yield from run.fact(f"wait {offer.ticket}", until, float))
+    wait = yield from run.record("fact", f"wait {offer.ticket}", until, float)
+    # Whoever resumes the run by hand wants it to go on now.
+    began = run.journal.named[wait.stored[0]].number
+    controls = run.journal.with_entries("control", Control)
+    return 0 if any(entry.number > began and it.action == "resume" for entry, it in controls) else wait.value

@@ -15,7 +15,7 @@ from sadd.notes.written_plan import WrittenPlan, without_markers
 from sadd.replies.shapes import InvalidReplyError
 from sadd.replies.steps import ProjectChecks
 from sadd.roles import AGENTS, Role
-from sadd.text import code
+from sadd.text import code, one_line
 from sadd.workflows.common.asking import ask, consult, words_for
 
 SAVED = "plan.md"
@@ -86,6 +86,11 @@ def dated_name(run: Run, folder: str) -> Flow[str]:
 
 
 def keep_for_later(run: Run, text: str) -> Flow[str]:
-    folder = run.settings.plans_dir
+    """The user's notes go under the title, where every agent of a later run gets them."""
+    folder, (title, *rest) = run.settings.plans_dir, text.split("\n")
+    noted = [
+        _("A note from the user, which outranks the steps: {note}").format(note=one_line(it)) for it in run.ledger.notes
+    ]
+    text = "\n".join([title, *(f"\n{note}" for note in noted), *rest])
     name = (yield from dated_name(run, folder)) if folder else SAVED
     return (yield from run.publish(folder, name, lambda: text))
