@@ -7,8 +7,8 @@ import { note } from './engine.js'
 
 /** The checks under way, by their description and by the ids of their calls, since a hook may rewrite all else.
  * `verdict` is the host's on the plain command.
- * @typedef {{ order: Order, engine: Engine, cut: AbortController, verdict?: Order, command?: string, line?: string,
- *   startClock?: () => void, ran?: object }} Check
+ * @typedef {{ order: Order, engine: Engine, cut: AbortController, description: string, verdict?: Order,
+ *   command?: string, line?: string, startClock?: () => void, ran?: object }} Check
  * @type {Map<string, Check>} */
 const checks = new Map()
 
@@ -29,7 +29,7 @@ export async function check($, order, engine) {
   let description = `sadd check ${order.ticket}`
   while (checks.has(description)) description += '+'
   /** @type {Check} */
-  const state = { order, engine, cut }
+  const state = { order, engine, cut, description }
   checks.set(description, state)
   const input = { command: isWidened ? order.instead : order.command, description }
   const running = $.agent.call({ tool: 'Bash', input }, { signal: cut.signal })
@@ -50,7 +50,7 @@ async function runAllowed($, check, { command }) {
   check.command = command
   cut.signal.addEventListener('abort', () => late.abort())
   check.line = `${order.opening}'${command.replaceAll("'", `'\\''`)}'${order.closing}`
-  const input = { command: check.line, description: `sadd check ${order.ticket}`, timeout: order.timeoutMs + 5000 }
+  const input = { command: check.line, description: check.description, timeout: order.timeoutMs + 5000 }
   const ran = await $.agent.call({ tool: 'Bash', input }, { signal: late.signal }).finally(() => timer?.cancel())
   const background = /** @type {Order | undefined} */ (ran.result)?.backgroundTaskId
   if (background) await $.tool.call({ tool: 'TaskStop', task_id: background })

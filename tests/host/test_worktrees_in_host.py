@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from playing import sadd_json, tree
+from playing import eventually, sadd_json, tree
 from stage import replies, shop
 from stage.cast import Act
 
@@ -79,3 +79,23 @@ def test_a_search_leaves_out_what_is_denied_at_home(stage, repo, folder):
     host.print(GO)
     heard = server.of("step-planner")[-1].text
     assert "needle OPEN" in heard and "HIDDEN" not in heard and "guard failed" not in heard
+
+
+def test_apply_merges_nothing_past_a_deny_rule(stage, repo):
+    host, _ = stage(ONE)
+    host.print(GO)
+    host.settings(permissions={"deny": ["Edit(./step1.py)"]})
+    assert "your rules deny" in host.print("/sadd:apply --yes").stdout and not (repo / "step1.py").exists()
+
+
+def test_two_runs_check_at_the_same_time_with_no_dialog(stage, terminal, repo, tmp_path):
+    (tmp_path / "met").mkdir()
+    shop.write(
+        repo, {"meet.sh": f"touch {tmp_path}/met/$$; until [ $(ls {tmp_path}/met | wc -l) -gt 1 ]; do sleep 0.1; done"}
+    )
+    host, _ = stage({"step-planner": replies.plan(1, ["sh meet.sh"])})
+    screen = terminal(host, "--allowedTools", "Bash(sh meet.sh)")
+    for name in ("one", "two"):
+        screen.type(f"/do-in-steps --worktree Add {name}")
+        screen.wait_for(f"Add {name} .*--run")
+    eventually(lambda: [it["status"] for it in sadd_json("runs")["runs"]] == ["passed"] * 2)

@@ -145,9 +145,108 @@ def test_a_check_that_still_uses_the_user_s_tree_is_no_pass(repo, editable, how)
         repo, {".sadd/config.yaml": f"setup: mkdir node_modules && ln -s {repo}/lib node_modules/lib" * (how == "link")}
     )
     run = task("one", check={"import": CHECK, "command": f"cd {repo} && true", "link": "true"}[how])
-    assert run.gate == "not-run" and "from your own tree" in run.question["question"]
+    assert run.gate == "not-run" and "not in the tree that it is to check" in run.question["question"]
 
 
 def test_it_needs_a_commit(repo):
     shop.shell(repo, "git checkout -q --orphan empty")
     assert "at least one commit" in sadd("start", "pir2", typed="--worktree Add it").stderr
+
+
+@pytest.mark.parametrize(
+    ("check", "is_trusted"),
+    [(f"PYTHONPATH=. {CHECK}", False), (CHECK.replace("-c", "-I -c"), False), (f"PYTHONPATH=lib {CHECK}", True)],
+)
+def test_a_check_that_keeps_an_editable_install_from_being_redirected_is_no_pass(repo, editable, check, is_trusted):
+    (editable / "rates.pth").write_text(f"{repo}/lib\n")
+    assert task("one", check=check).status == ("passed" if is_trusted else "waiting")
+
+
+def test_an_install_that_leads_to_the_worktree_does_not_vouch_for_the_user_s_tree(repo, editable):
+    (editable / "rates.pth").write_text(f"{repo}/lib\n")
+    check = "python3 -c 'import os, rates; assert rates.RATE == 1 or not os.access(rates.ONE, 0)'"
+    shop.write(repo, {"lib/rates.py": "RATE = 1\nONE = 'one.py'\n"})
+    (editable / "rates.pth").write_text(f"{task('one', check=check).root}/lib\n")
+    shop.shell(repo, "echo 'RATE = 22' >> lib/rates.py")
+    assert sadd("apply", "--yes").returncode == 1
+
+
+def test_setup_runs_outside_the_user_s_python_environment(repo, editable, monkeypatch):
+    monkeypatch.setenv("VIRTUAL_ENV", str(editable.parents[2]))
+    shop.write(repo, {".sadd/config.yaml": "setup: echo $VIRTUAL_ENV $PATH > seen"})
+    seen = (task("one").root / "seen").read_text()
+    assert "/usr/bin" in seen and str(editable.parents[2]) not in seen
+
+
+def test_prune_keeps_a_stopped_run_and_a_changed_ignored_file(repo):
+    stopped = task("one", until="step-1")
+    stopped.session.stop()
+    secret = task("two", "echo key > prod.env")
+    sadd("apply", "--run", "add-two", "--yes")
+    assert sadd_json("prune")["worktrees_kept"] == [stopped.session.id, secret.session.id]
+    shutil.copy(secret.root / "prod.env", repo)
+    assert sadd_json("prune")["pruned"] == [secret.session.id]
+    assert "two" in (repo / f".ai-pir-runs/{secret.session.id}-pull-request.md").read_text()
+
+
+def test_prune_keeps_lines_that_were_typed_in_the_worktree_and_stayed_off_the_branch(repo):
+    shop.write(repo, {"long.py": LINES})
+    shop.shell(repo, "git add -A; git commit -qm long")
+    run = task("one", "sed -i 's/^line 3$/ONE/' long.py", ["long.py"], until="step-1/judge")
+    shop.shell(run.root, "echo MINE >> long.py")
+    assert run.go().status == "passed" and sadd_json("commit", "--yes")["branch"]
+    assert sadd_json("prune")["pruned"] == []
+    assert "not in these commits: `long.py`" in sadd("report", "--pr").stdout
+
+
+@pytest.mark.parametrize("is_edited_at_home", [False, True])
+def test_the_handoff_comes_home_and_neither_version_is_lost(repo, is_edited_at_home):
+    shop.write(repo, {".ai-pir-runs/handoff.md": "- [ ] Old\n"})
+    (task("one").root / ".ai-pir-runs/handoff.md").write_text("- [ ] New\n")
+    theirs = "- [ ] Mine\n" if is_edited_at_home else "- [ ] Old\n"
+    shop.write(repo, {".ai-pir-runs/handoff.md": theirs})
+    sadd("apply", "--yes")
+    assert (
+        sadd_json("prune")["pruned"] and ("New" in (repo / ".ai-pir-runs/handoff.md").read_text()) != is_edited_at_home
+    )
+    assert {it.read_text() for it in repo.glob(".ai-pir-runs/*handoff.md")} == {"- [ ] New\n", theirs}
+
+
+def test_applying_work_that_did_not_pass_does_not_make_it_pass(repo):
+    task("one", until="step-1/judge").session.stop()
+    assert sadd_json("apply", "--yes")["unverified"] == ["the run that did the work has not passed"]
+    assert sadd("commit", "--yes").returncode == 3 and "has not passed" in sadd("report", "--pr").stdout
+
+
+def test_what_the_roles_said_goes_with_the_merge(repo):
+    task("one")
+    sadd("apply", "--yes")
+    described = sadd("report", "--pr").stdout
+    assert "Judged by models: Step 1 PASS" in described and "gives a code's rate" in described
+
+
+def test_applying_again_brings_only_what_is_new(repo):
+    run = task("one", "echo x > stray.py", ["stray.py"])
+    sadd("apply", "--yes")
+    shop.shell(run.root, "echo 'X = 2' > one.py; rm stray.py")
+    assert "after the run" in sadd_json("apply", "--run", "add-one", "--yes")["unverified"][0]
+    assert (repo / "one.py").read_text() == "X = 2\n" and not (repo / "stray.py").exists()
+
+
+def test_line_end_rules_cause_no_conflict(repo):
+    shop.shell(repo, "git config core.autocrlf input; printf 'a\\r\\nb\\r\\n' > dos.py; git add -A; git commit -qm dos")
+    task("one", "sed -i s/a/c/ dos.py", ["dos.py"])
+    assert sadd("apply", "--yes").returncode == 0 and (repo / "dos.py").read_bytes() == b"c\r\nb\r\n"
+
+
+def test_a_change_in_a_submodule_stays_off_the_branch(repo, tmp_path):
+    inner = shop.create(tmp_path / "inner")
+    shop.shell(repo, f"git -c protocol.file.allow=always submodule -q add {inner} lib; git commit -qm lib")
+    task("one", "echo x >> lib/cart.py", ["lib/cart.py"])
+    assert sadd_json("commit", "--yes", "--unchecked")["commits"][0]["files"] == ["one.py"]
+
+
+def test_a_model_cannot_apply_since_the_checks_would_pass_no_rule(repo, monkeypatch):
+    task("one")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "a")
+    assert "Type /sadd:apply" in sadd("apply", "--yes").stderr and not (repo / "one.py").exists()

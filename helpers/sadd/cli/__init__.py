@@ -15,7 +15,8 @@ from sadd.text import printable
 # Each command's module is imported only when it runs.
 _COMMANDS = {
     "run": ("run", "resume"),
-    "status": ("status", "stop", "undo", "report", "runs", "prune"),
+    "status": ("status", "stop", "undo", "report", "runs"),
+    "prune": ("prune",),
     "apply": ("apply",),
     "commit": ("commit",),
     "tell": ("tell",),

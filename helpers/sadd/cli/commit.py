@@ -61,8 +61,7 @@ def commit(
             "`git commit --dry-run` did not run, so no commit was made. Run the whole line exactly as it was printed."
         )
     # Without the mod, the user's rules have only seen `sadd commit`. They are asked about `git commit` first.
-    is_by_a_model = "CLAUDE_CODE_SESSION_ID" in os.environ and not console.pipe and not console.can_ask
-    if yes and is_by_a_model and not after_dry_run:
+    if yes and console.is_a_model and not after_dry_run:
         switches = {"--squash": squash, "--unclaimed": unclaimed, "--unchecked": unchecked, "--json": as_json}
         flags = [*(flag for flag, is_on in switches.items() if is_on), *(f"--include={path}" for path in include)]
         line = commit_line(session.peek(), flags)

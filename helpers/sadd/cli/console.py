@@ -33,6 +33,11 @@ class Console:
     def can_ask(self) -> bool:
         return sys.stdin.isatty() and sys.stderr.isatty()
 
+    @property
+    def is_a_model(self) -> bool:
+        """Whether a model has run this through Claude Code's Bash tool."""
+        return "CLAUDE_CODE_SESSION_ID" in os.environ and not self.pipe and not self.can_ask
+
     def show(self, markdown: str, *, aside: bool = False) -> None:
         """An aside goes to standard error."""
         stream = sys.stderr if aside else sys.stdout

@@ -6,14 +6,14 @@ import click
 
 from sadd import migrations, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, run_option
-from sadd.commits.records import in_history
+from sadd.commits.records import attempts, in_history
 from sadd.engine import run_index
-from sadd.messages import _, ngettext
+from sadd.messages import _
 from sadd.runs import lifecycle, receipt, view
 from sadd.runs.session import Session, speak_as_latest
 from sadd.runs.undo import Undo, carry_out, prepare
 from sadd.snapshots.objects import LARGEST_STORED
-from sadd.text import code, codes, size
+from sadd.text import code, size
 
 
 @click.command()
@@ -97,7 +97,8 @@ def undo(
         console.show(templates.render("terminal/undo.md", undo=plan, step=step, largest=size(LARGEST_STORED)))
     commits = in_history(plan.run)
     if commits and not as_json and not redo:
-        console.show("\n" + templates.render("commits/undo.md", commits=commits))
+        branches = sorted({it.branch for it in attempts(plan.run) if it.branch})
+        console.show("\n" + templates.render("commits/undo.md", commits=commits, branches=branches))
     needs_answer = bool(plan.claimed or plan.unclaimed) and not yes
     if needs_answer and not as_json and console.can_ask:
         (yes, unclaimed), needs_answer = _confirm(console, plan), False
@@ -173,35 +174,3 @@ def runs(console: Console, as_json: bool) -> None:
     listed = [run_index.overview(place, run) for run, place in reversed(places.items())]
     driven = [it.run for it in listed if it.status == "unfinished" and Session(places[it.run], it.run).is_driven]
     console.tell(as_json, {"runs": listed}, templates.render("terminal/runs.md", runs=listed, driven=driven))
-
-
-@click.command()
-@click.option("--keep", type=click.IntRange(0), default=10, show_default=True, help="How many of the latest to keep.")
-@click.option("--dry-run", is_flag=True, help="Only list what would go.")
-@json_option
-@pass_console
-def prune(console: Console, keep: int, dry_run: bool, as_json: bool) -> None:
-    """Delete old runs, with their receipts and snapshots.
-
-    The current run stays until it has ended. Finished handoffs are kept, since they may hold your notes. A
-    worktree goes as soon as its work has been applied, committed or undone, and never before.
-
-    \b
-    Example:
-      sadd prune --keep 3
-    """
-    from sadd.runs import worktrees
-
-    root = migrations.open_project()
-    speak_as_latest(root)
-    gone, kept = worktrees.prune(root, dry_run=dry_run)
-    names = sorted(gone + run_index.prune(root, keep, dry_run=dry_run))
-    if dry_run:
-        said = ngettext("Would delete {count} run: {runs}.", "Would delete {count} runs: {runs}.", len(names))
-    else:
-        said = ngettext("Deleted {count} run: {runs}.", "Deleted {count} runs: {runs}.", len(names))
-    said = said.format(count=len(names), runs=codes(names))
-    if kept:
-        staying = _("These worktrees are not yet applied, committed or undone, so they stay: {runs}.")
-        said += " " + staying.format(runs=codes(kept))
-    console.tell(as_json, {"pruned": names, "worktrees_kept": kept, "dry_run": dry_run}, said)

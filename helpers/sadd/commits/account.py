@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from sadd import masking
 from sadd.engine.run import Run
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 LONGEST_SUBJECT = 72
+# The kind of the entry in which `sadd apply` keeps the account of the run that did the work.
+CARRIED = "carried account"
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) |(?<=[。！？])")
 
 
@@ -50,6 +53,8 @@ class Account(Struct, kw_only=True):
     not_passed: dict[str, str] = {}
     left_open: list[str] = []
     not_verified: list[str] = []
+    # In a carried account, the subject and label of each last verdict.
+    verdicts: list[tuple[str, str]] = []
 
     @property
     def title(self) -> str:
@@ -69,8 +74,7 @@ def account_of(job: Job) -> Account:
         case "pir2":
             account = _of_pir2(cast("Pir2Job", job))
         case "apply":
-            account = Account(task=job.run.task)
-            account.parts = [Part(title=account.title)] * (job.run.ledger.status == "passed")
+            account = _of_applied(job.run)
         case _:
             account = Account(task=job.run.task)
     return masked(account, masker(job.run))
@@ -118,6 +122,16 @@ def _of_pir2(job: "Pir2Job") -> Account:
     if job.ending == "passed":
         account.parts = [Part(title=account.title, purpose=plan.overview, decisions=plan.decisions)]
     return account
+
+
+def _of_applied(run: Run) -> Account:
+    """The worktree's own account, which was merged as one change."""
+    source = next(iter(run.journal.values(CARRIED, Account)), Account(task=run.task))
+    parts = source.parts
+    changes = [change for part in parts for change in ([part.title] if parts[1:] else part.changes)]
+    kind, purpose = (parts[0].kind, parts[0].purpose) if len(parts) == 1 else ("", "")
+    whole = Part(title=source.title, kind=kind, purpose=purpose, changes=changes, decisions=source.decisions)
+    return replace(source, parts=[whole] * (run.ledger.status == "passed"))
 
 
 def masker(run: Run) -> Callable[[str], str]:

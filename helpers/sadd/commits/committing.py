@@ -68,7 +68,10 @@ class Committing:
 
     def carry_out(self, runner: Runner, *, unchecked: bool) -> Attempt:
         """`unchecked` agrees to commits that differ from what passed. Whatever happens is in the journal."""
-        plan, attempt = self.plan, Attempt(base=self.plan.base)
+        plan, attempt = (
+            self.plan,
+            Attempt(base=self.plan.base, checked_with=self.plan.checked_with + sorted(self.plan.selection.missed)),
+        )
         if plan.refused:
             attempt.obstacle = "refused"
         elif plan.commits and plan.is_unchecked and not unchecked:

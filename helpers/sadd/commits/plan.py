@@ -8,7 +8,7 @@ from sadd.commits import messages, records
 from sadd.commits.account import Account
 from sadd.commits.blobs import Blobs, Version
 from sadd.commits.repository import Entries, Repository, refusal
-from sadd.commits.selection import Selection, is_by_check, may_bear_on_checks, select
+from sadd.commits.selection import Selection, may_bear_on_checks, select
 from sadd.engine.secrets import Secrets
 from sadd.files import within
 from sadd.snapshots.listing import uncommitted
@@ -68,7 +68,7 @@ class Plan:
     @property
     def has_passed(self) -> bool:
         end = self.job.run.ledger.end
-        return end is not None and end.status == "passed"
+        return end is not None and end.status == "passed" and not self.job.unjudged
 
     @property
     def is_unchecked(self) -> bool:
@@ -150,7 +150,7 @@ class _Planner:
     def _entries_of(self, path: str) -> dict[int, str]:
         """What each part leaves in the file."""
         before, working, rows = self._plan.before[path], self._plan.working[path], self._selection.chosen.get(path, [])
-        spans, is_checks_only = self._spans(path), all(is_by_check(it) for _, it in rows)
+        spans, is_checks_only = self._spans(path), all(it.is_by_check for _, it in rows)
         entries = None if spans is None else self._merged(before, spans)
         if path in self._included or (spans is None and self._is_only_the_run_s(path)):
             return (entries or {}) | {rows[-1][0] if rows else self._last: working}

@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from sadd import templates
-from sadd.commits import messages
+from sadd.commits import messages, records
 from sadd.commits.account import LONGEST_SUBJECT, Account, account_of, masked, masker, opening
 from sadd.commits.repository import Repository
 from sadd.git import is_repository
@@ -36,8 +36,9 @@ class PullRequest(Struct):
 
 def describe(job: Job, receipt: Receipt) -> PullRequest:
     account, receipt = account_of(job), masked(replace(receipt, diff=""), masker(job.run))
+    checked_with = sorted({path for it in records.attempts(job.run) if it.made for path in it.checked_with})
     for most in _ITEMS_IN_A_LIST:
-        values = {"account": account, "it": receipt, "most": most, "prose": _prose}
+        values = {"account": account, "it": receipt, "most": most, "prose": _prose, "checked_with": checked_with}
         text = unlinked(printable(templates.render("commits/pull-request.md", **values)))
         if len(text.encode()) <= _LONGEST_ABOVE_THE_FOLD:
             break

@@ -38,6 +38,8 @@ class Attempt(Struct, kw_only=True):
     # What changed in the working tree while hooks ran, and the files of those that were put back.
     disturbed: list[Change] = []
     restored: list[str] = []
+    # The files whose changes the checks ran with, and that stayed out.
+    checked_with: list[str] = []
     # All of it, as the user was told.
     report: str = ""
 

@@ -92,6 +92,8 @@ class Repository:
         """Those that lie in a submodule, or in another repository inside this one."""
         folders = {folder for path in paths for folder in list(lineage(path))[1:]}
         inner = {folder for folder in folders if is_repository(on_disk(self.root, folder))}
+        # In a new worktree, a submodule's folder holds no repository.
+        inner |= {folder for folder, entry in self.entries(self.head(), folders).items() if entry.startswith("160000")}
         return {path for path in paths if not inner.isdisjoint(lineage(path))}
 
     @cached_property

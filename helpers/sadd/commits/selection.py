@@ -15,11 +15,6 @@ Reason = Literal["uncertain", "not passed", "ignored", "output", "nested", "gone
 _NOTES = re.compile(r"\.(?:md|rst|log|bak|orig|tmp)$|(?:^|/)(?!requirements|constraints|CMakeLists)[^/]*\.txt$")
 
 
-def is_by_check(change: Authored) -> bool:
-    tickets = change.authors or change.suspects or ()
-    return bool(tickets) and all(re.search(r"/check-\d+$", ticket) for ticket in tickets)
-
-
 def may_bear_on_checks(path: str) -> bool:
     return not _NOTES.search(path)
 
@@ -65,10 +60,10 @@ def select(job: Job, account: Account, committed: Collection[tuple[int, str]], *
         elif it.is_ignored or it.path in outputs:
             found.leave_out(it.path, "ignored" if it.is_ignored else "output")
         elif it.is_uncertain and not unclaimed:
-            found.leave_out(it.path, "uncertain", matters=is_source(it.path) or not is_by_check(it))
-        elif is_by_check(it) and found.left_out.get(it.path) == "not passed":
+            found.leave_out(it.path, "uncertain", matters=is_source(it.path) or not it.is_by_check)
+        elif it.is_by_check and found.left_out.get(it.path) == "not passed":
             continue
-        elif not passed and not is_by_check(it) and not scopes.isdisjoint(account.not_passed):
+        elif not passed and not it.is_by_check and not scopes.isdisjoint(account.not_passed):
             found.leave_out(it.path, "not passed", matters=True)
         else:
             begun = [position for position, part in enumerate(account.parts) if part.since < it.moment]

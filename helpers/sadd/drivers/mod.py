@@ -205,7 +205,12 @@ class ModDriver:
             if gate.context:
                 self.pipe.send("show", text=gate.context)
             self._notify(state, gate.question)
-            self.pipe.send("ask", id=name, question=gate.question, options=gate.shortlist(MOST_OPTIONS))
+            self.pipe.send(
+                "ask",
+                id=name,
+                question=f"{fit(run.task, 50)}: " * bool(run.home) + gate.question,
+                options=gate.shortlist(MOST_OPTIONS),
+            )
         self.issued[name] = self.ordered[name] = action
         self.board.begin(action)
 

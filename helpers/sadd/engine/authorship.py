@@ -1,6 +1,7 @@
 """Whose is a change? The tree is snapshotted whenever something starts or stops that could write to it."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -122,6 +123,11 @@ class Authored:
     @property
     def path(self) -> str:
         return self.change.path
+
+    @property
+    def is_by_check(self) -> bool:
+        tickets = self.authors or self.suspects or ()
+        return bool(tickets) and all(re.search(r"/check-\d+$", ticket) for ticket in tickets)
 
     @property
     def is_uncertain(self) -> bool:

@@ -81,6 +81,8 @@ def locate(root: Path, wanted: str | None, *, is_only_a_look: bool = False) -> t
     if wanted is None:
         return root, find(root)
     matching = [wanted] if wanted in runs else [run for run in runs if wanted and wanted in run]
+    if len(matching) > 1:  # A worktree's run, rather than those that have applied it.
+        matching = [run for run in matching if overview(runs[run], run).workflow != "apply"] or matching
     if len(matching) != 1:
         latest = ", ".join((matching or list(runs))[-5:]) or _("none")
         if matching:

@@ -6,12 +6,13 @@ It lies outside the user's tree, since Jest, ESLint and others look into every f
 import os
 import shutil
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sadd import files, host, project
 from sadd.errors import SaddError
-from sadd.files import name_of, on_disk, slug
+from sadd.files import bytes_of, name_of, on_disk, slug
 from sadd.git import Git, git_folders, is_repository, split_nul
 from sadd.messages import _
 from sadd.snapshots.store import Store
@@ -19,6 +20,8 @@ from sadd.snapshots.store import Store
 _PREFIX = "sadd-"
 # In the worktree's git folder: the name of the private folder of the tree that it came from, and that tree's path.
 _HOME = "sadd-home"
+# There too: the handoff as it was copied in.
+_FIRST_HANDOFF = "sadd-handoff"
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,28 @@ class Worktree:
                 store.objects.forget()
                 store.objects.check_out(store.latest.tree, {})
         return self.path
+
+    def send_handoff_home(self, *, replacing: bool) -> None:
+        """It takes the place of the user's only if they have left theirs alone. Whichever gives way stays beside it."""
+        paths = project.handoff_path(self.path), project.handoff_path(self.home), self.git_folder / _FIRST_HANDOFF
+        ours, theirs, first = (path.read_bytes() if path.is_file() else b"" for path in paths)
+        if ours == first:
+            return
+        if replacing and theirs == first:
+            self.leave_at_home("earlier-handoff.md", theirs)
+            paths[1].unlink(missing_ok=True)
+            files.write(paths[2], ours)
+            if ours:
+                files.write(project.runs_folder(self.home) / paths[1].name, ours)
+            project.back_up_handoff(self.home)
+        else:
+            self.leave_at_home("handoff.md", ours)
+
+    def leave_at_home(self, name: str, content: bytes) -> None:
+        if content:
+            folder, stems = project.runs_folder(self.home), files.numbered(f"{self.run}-{Path(name).stem}")
+            places = (folder / f"{stem}.md" for stem in stems)
+            files.write(next(it for it in places if not it.exists() or it.read_bytes() == content), content)
 
     def remove(self) -> None:
         private = project.private_folder(self.open())
@@ -101,6 +126,8 @@ def _copy_differences(home: Path, path: Path) -> None:
     changed = set(map(name_of, split_nul(git("diff-index", "--name-only", "--no-renames", "-z", "HEAD", "--"))))
     # Git does not look at a file that is marked as unchanged.
     changed |= {name_of(entry[2:]) for entry in split_nul(git("ls-files", "-v", "-z")) if entry[:1] != b"H"}
+    # A checkout applies line-end rules and filters, which the user's own copy may never have been through.
+    changed |= _of_another_size(home, path, committed)
     names = sorted(changed | set(Store(home).names()).difference(committed))
     for target in (on_disk(path, name) for name in names):
         if not files.is_behind_link(target) and (target.is_symlink() or target.is_file()):
@@ -114,3 +141,13 @@ def _copy_differences(home: Path, path: Path) -> None:
             shutil.copy2(source, target, follow_symlinks=False)
     if project.handoff_path(home).is_file():
         shutil.copy2(project.handoff_path(home), project.runs_folder(path))
+        shutil.copy2(project.handoff_path(home), git_folders(path)[0] / _FIRST_HANDOFF)
+
+
+def _of_another_size(home: Path, path: Path, names: set[str]) -> set[str]:
+    here, there, found = bytes(home) + b"/", bytes(path) + b"/", set()
+    for name in names:
+        with suppress(OSError):
+            if os.lstat(here + bytes_of(name)).st_size != os.lstat(there + bytes_of(name)).st_size:
+                found.add(name)
+    return found

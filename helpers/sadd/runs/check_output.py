@@ -37,9 +37,11 @@ def read_check(run: Run, check: Check, given: CheckResult) -> CheckResult:
         # The skill driver learns only whether a command failed.
         exit_code = given.exit_code or int(given.status == "failed")
         results = read_output(log, check.cwd, list(_junit_files(check)), exit_code=exit_code, command=check.command)
-        if check.setup and (foreign := isolation.breach(run, check)):
+        ran_python = not {"pytest", "unittest"}.isdisjoint(results.runners)
+        if foreign := isolation.breach(run, check, ran_python=ran_python):
             results = replace(
-                results, missing=_("It uses {path} from your own tree, and not the worktree's.").format(path=foreign)
+                results,
+                missing=_("It would use {path}, which is not in the tree that it is to check.").format(path=foreign),
             )
         status = "could not run" if results.missing else "failed" if results.failed else "passed"
     output = quote_failures(log, results, most=2000 if status == "passed" else 10_000).strip()

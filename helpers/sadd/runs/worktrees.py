@@ -1,6 +1,8 @@
 """What becomes of a run in a worktree once it has ended: it is applied, committed or given up, and then pruned."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
+from filecmp import cmp
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,10 +26,10 @@ def applications(home: Path, run: str) -> list[Session]:
     return [it for it in readable if it.read().start.applies == run and it.journal.of_kind("applied")]
 
 
-def is_applied(run: Run) -> bool:
-    """Whether the worktree, just as it is now, has been merged into the user's tree and not taken out again."""
+def last_applied(run: Run) -> str:
+    """The id of the worktree's snapshot that was last merged into the user's tree and not taken out again."""
     standing = [it for it in applications(run.home or run.root, run.id) if not it.ledger.undone]
-    return bool(standing) and standing[-1].journal.values("applied", str)[-1] == result_of(run)[2].tree
+    return standing[-1].journal.values("applied", str)[-1] if standing else ""
 
 
 def to_apply(root: Path, wanted: str | None) -> Session:
@@ -65,16 +67,36 @@ def start_applying(source: Session) -> Session:
     folder = home / run.start.cwd
     settings = replace(run.settings, checks=checks_of(source), worktree=False, commit=False, squash=False)
     begun = replace(run.start, workflow="apply", settings=settings, applies=run.id, attachments=[], revision=1)
-    return lifecycle.open_run(home, replace(begun, cwd=run.start.cwd if folder.is_dir() else ".", written_plan=""))
+    before = last_applied(run)
+    session = lifecycle.open_run(home, replace(begun, cwd=run.start.cwd if folder.is_dir() else ".", written_plan=""))
+    with session.journal.transaction():
+        session.journal.append("applied before", "", before)
+    return session
 
 
 def is_finished_with(session: Session) -> bool:
-    """Whether the worktree holds nothing that is not somewhere else, or that the user still wants."""
+    """Whether the run's work is in the user's tree or on a branch, or has been given up."""
     run = session.read()
     if run.ledger.active or session.is_driven:
         return False
-    changes = [it.path for it in result_of(run)[0] if it.path not in run.ledger.written] if run.tree.moments else []
-    return not changes or is_applied(run) or _is_on_a_branch(run, changes)
+    if not run.tree.moments:
+        return True
+    changes = [it.path for it in result_of(run, last_applied(run))[0] if it.path not in run.ledger.written]
+    return not changes or _is_on_a_branch(run, changes)
+
+
+def _may_go(session: Session) -> bool:
+    """A stopped run can still be resumed, and an ignored file goes neither to a branch nor with a merge."""
+    run = session.read()
+    if not (run.ledger.end or run.ledger.undone or not run.tree.moments) or not is_finished_with(session):
+        return False
+    if not run.tree.moments:
+        return True
+    _, ignored, now = result_of(run)
+    by_hand = {it.path for it in run.tree.store.changes(run.tree.store.load(run.tree.moments[-1].id), now)}
+    written = by_hand | {it.path for it in run.so_far.history if not it.is_by_check}
+    twins = ((run.root / path, (run.home or run.root) / path) for path in written.intersection(ignored))
+    return all(not ours.is_file() or (theirs.is_file() and cmp(ours, theirs, shallow=False)) for ours, theirs in twins)
 
 
 def _is_on_a_branch(run: Run, paths: list[str]) -> bool:
@@ -84,18 +106,24 @@ def _is_on_a_branch(run: Run, paths: list[str]) -> bool:
     if not branches or not dirty:
         return bool(branches)
     taken = {path for entry in run.journal.values("on a branch", list[str]) for path in entry}
+    taken -= {it.path for it in run.so_far.history if it.is_the_user_s or it.is_uncertain}
     return dirty <= taken.difference(change.path for change in run.tree.since_last())
 
 
-def prune(home: Path, *, dry_run: bool) -> tuple[list[str], list[str]]:
-    """The ids of the worktrees' runs that go, and of those that stay."""
+def prune(home: Path, describe: Callable[[Session], str], *, dry_run: bool) -> tuple[list[str], list[str]]:
+    """The ids of the worktrees' runs that go, and of those that stay. Each one's description and notes are kept."""
     gone, kept = list[str](), list[str]()
     with project.lock(home) if worktree.of_project(home) else nullcontext():
         for run, it in worktree.of_project(home).items():
             status = run_index.overview(it.open(), run).status
             never_began = run not in run_index.run_ids(it.path)
-            goes = never_began or (status != "damaged" and is_finished_with(Session(it.path, run)))
+            goes = never_began or (status != "damaged" and _may_go(Session(it.path, run)))
             (gone if goes else kept).append(run)
             if goes and not dry_run:
+                if not never_began and (session := Session(it.path, run)).read().ledger.end:
+                    it.leave_at_home("pull-request.md", describe(session).encode())
+                for notes in (it.path / project.RUNS / run).glob("handoff*.md"):
+                    it.leave_at_home(notes.name, notes.read_bytes())
+                it.send_handoff_home(replacing=False)
                 it.remove()
     return gone, kept

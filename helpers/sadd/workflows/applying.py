@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from sadd.engine import run_index
+from sadd.engine import run_index, worktree
 from sadd.engine.authorship import Activity, Witness
 from sadd.engine.journal import Journal
 from sadd.engine.records import Ending
 from sadd.engine.run import Run
+from sadd.messages import _
 from sadd.snapshots.changes import Change
 from sadd.snapshots.restore import has_room, revert
 from sadd.snapshots.store import Snapshot, Store
+from sadd.text import codes
 from sadd.workflows.common.job import Job, Outcome, Phase
 from sadd.workflows.common.workflow import Workflow
 
@@ -27,22 +29,27 @@ class Merge:
     source: Snapshot
 
 
-def result_of(run: Run) -> tuple[list[Change], list[str], Snapshot]:
-    """All that differs in a worktree from its start, the user's own touches included; and the ignored files that do."""
+def result_of(run: Run, since: str = "") -> tuple[list[Change], list[str], Snapshot]:
+    """All that differs in a worktree from its start or from the snapshot `since`, and the ignored files that do.
+
+    The user's own touches are included.
+    """
     tree = run.tree
     with run.journal.transaction():
         now = tree.snapshot()
     outputs = {path for moment in tree.moments for path in moment.outputs}
-    changes = [it for it in tree.store.changes(tree.first, now) if it.path not in outputs]
+    changes = [
+        it for it in tree.store.changes(tree.store.load(since) if since else tree.first, now) if it.path not in outputs
+    ]
     kept = {it.path for it in tree.without_noise(changes)} | run.ledger.written
     ignored = {path for moment in tree.moments for path in moment.ignored}
     left_out = [it.path for it in changes if it.path in ignored or tree.first.ignores(it.path)]
     return [it for it in changes if it.path in kept and it.path not in left_out], left_out, now
 
 
-def work_out(source: Run, store: Store) -> Merge:
-    """This changes nothing in the user's tree, which is that of `store`."""
-    theirs, left_out, snapshot = result_of(source)
+def work_out(source: Run, store: Store, since: str) -> Merge:
+    """This changes nothing in the user's tree, which is that of `store`. `since` is what was last applied."""
+    theirs, left_out, snapshot = result_of(source, since)
     paths, objects = [change.path for change in theirs], store.objects
     here = store.look(paths)
     objects.fetch(source.tree.store.objects, [entry for it in theirs for entry in (it.old, it.new) if entry])
@@ -73,6 +80,10 @@ class ApplyJob(Job):
     BUILDS = True
 
     @property
+    def unjudged(self) -> list[str]:
+        return self.run.journal.values("unjudged", str)
+
+    @property
     def conflicts(self) -> list[str]:
         return [path for applied in self.every(Applied) for path in applied.conflicts]
 
@@ -100,7 +111,7 @@ def _merge(run: Run) -> list[str]:
     source = Journal(run_index.folder_of(root, source_id))
     source.refresh()
     worked = Run(root, source)
-    merge = work_out(worked, run.tree.store)
+    merge = work_out(worked, run.tree.store, "".join(run.journal.values("applied before", str)))
     if not merge.conflicts:
         paths = tuple(change.path for change in merge.changes)
         run.tree.snapshot(hold=paths)
@@ -111,8 +122,19 @@ def _merge(run: Run) -> list[str]:
         for path in worked.ledger.written.intersection(paths):
             run.adopt_report(path, worked)
         run.tree.observe()
-        run.journal.append("applied", "", merge.source.tree)
+        worked.tree.store.save(merge.source, worked.id)
+        run.journal.append("applied", "", merge.source.id)
+        for reason in _unjudged(worked):
+            run.journal.append("unjudged", "", reason)
+        worktree.of_project(run.root)[worked.id].send_handoff_home(replacing=True)
     return merge.conflicts
+
+
+def _unjudged(source: Run) -> list[str]:
+    if source.ledger.status != "passed":
+        return [_("the run that did the work has not passed")]
+    edited = [change.path for change in source.tree.since_last()]
+    return [_("{paths} changed in the worktree after the run").format(paths=codes(edited))] if edited else []
 
 
 WORKFLOW = Workflow(ApplyJob, next_phase, revision=1, usage="", flags=("check",))

@@ -1,6 +1,6 @@
-"""Python loads this into a worktree's checks, where an editable install would lead to the user's own tree.
+"""Python loads this into a check where an editable install could lead from a worktree to the user's tree, or back.
 
-It points such paths at the worktree, and records any module that came from the user's tree all the same. It runs in the
+It points such paths at this tree, and records any module that came from the other all the same. It runs in the
 project's Python, which may be an old one.
 """
 
@@ -10,25 +10,25 @@ import sys
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
 
-_HOME, _WORKTREE, _RECORD = (os.environ.get("SADD_" + name, "") for name in ("HOME", "WORKTREE", "RECORD"))
+_OTHER, _THIS, _RECORD = (os.environ.get("SADD_" + name, "") for name in ("OTHER_TREE", "THIS_TREE", "RECORD"))
 
 
-def _is_source_at_home(path: str) -> bool:
+def _is_other_source(path: str) -> bool:
     real = os.path.realpath(path) + os.sep
     is_installed = "-packages" + os.sep in real or real.startswith(os.path.realpath(sys.prefix) + os.sep)
-    return real.startswith(_HOME + os.sep) and not is_installed
+    return real.startswith(_OTHER + os.sep) and not is_installed
 
 
 def _moved(path: str) -> str:
-    return _WORKTREE + os.path.realpath(path)[len(_HOME) :] if path and _is_source_at_home(path) else path
+    return _THIS + os.path.realpath(path)[len(_OTHER) :] if path and _is_other_source(path) else path
 
 
 def _record() -> None:
     for module in list(sys.modules.values()):
         file = vars(module).get("__file__") if type(module) is type(sys) else None
-        if isinstance(file, str) and file != __file__ and _is_source_at_home(file):
-            with open(_RECORD, "wb") as record:
-                record.write(os.fsencode(file))
+        if isinstance(file, str) and file != __file__ and _is_other_source(file):
+            with open(_RECORD, "ab") as record:
+                record.write(os.fsencode(file) + b"\n")
             return
 
 
@@ -38,11 +38,12 @@ def _take_effect() -> None:
         # Setuptools installs some layouts as a finder with a table of packages.
         mapping = getattr(finder, "MAPPING", {}) if name.startswith("__editable__") else {}
         mapping.update({package: _moved(path) for package, path in mapping.items()})
+    open(_RECORD, "ab").close()  # Even when empty, it shows that this has been loaded.
     atexit.register(_record)
     hidden = PathFinder.find_spec("sitecustomize", [it for it in sys.path if it != os.path.dirname(__file__)])
     if hidden and hidden.loader:
         hidden.loader.exec_module(module_from_spec(hidden))
 
 
-if _HOME:
+if _OTHER:
     _take_effect()

@@ -37,7 +37,9 @@ def run_command(
     name = run.name(f"check {subject} {command}")
     if copy:
         options |= {"setup": copy.setup, "prepare": partial(copy.prepare, name)}
-    elif subject != SETUP:
+    elif subject == SETUP:
+        options["setup"] = isolation.WITHOUT_ENVIRONMENT
+    else:
         options["setup"] = options.get("setup", "") + isolation.setup(run)
     cwd = (copy.path if copy else work.tree.path) / folder_of(run, options.get("instead") or command)
     yield Check(name=name, ticket=run.ticket(subject), command=command, cwd=cwd, since=since, **options)

@@ -148,6 +148,11 @@ class Job:
         """Those on which a pass would rest. The last is about the run as a whole."""
         return []
 
+    @property
+    def unjudged(self) -> list[str]:
+        """Why some of the work has had no verdict, where a workflow lets that happen."""
+        return []
+
     def claimed_after(self, moment: int) -> set[str]:
         """The files that later work has claimed, so that its own verdict is about their change."""
         return set()

@@ -72,7 +72,7 @@ def _touched(job: Job, now: Interval) -> dict[str, list[str]]:
 def unverified(job: Job) -> list[str]:
     """Why a run that passes was not wholly checked."""
     checks = [check for check in job.checks.latest if not check.is_probe]
-    reasons = [] if checks else [_("there is no check to run")]
+    reasons = job.unjudged + ([] if checks else [_("there is no check to run")])
     for check in job.checks.latest:
         counts = check.result.results.runners.values()
         if check.standing not in CLEAR:
