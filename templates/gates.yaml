@@ -39,7 +39,7 @@ grant:
     - {{ _("Running %(command)s", command=command | code) }}
     {% endfor %}
     {% if offer.files %}
-    - {{ _("Editing %(paths)s", paths=offer.files | map("code") | join(", ")) }}
+    - {{ _("Editing %(paths)s", paths=offer.files | map("code") | listing) }}
     {% endif %}
 
     {{ _("A yes covers exactly these, for sadd's checks and agents, until this run ends. A check runs the code that the agents write. Your deny and ask rules, hooks, protected paths and sandbox still apply.") }}
@@ -167,7 +167,7 @@ phantom:
 
     - {{ _("Claimed, but unchanged: %(paths)s", paths=work.completion.phantom | codes) }}
     - {{ _("Changed, but not claimed: %(paths)s", paths=work.completion.undeclared | codes) }}
-    {% set changes %}{% for change in work.changes[:40] %}{{ change.path | code }} ({{ change.kind | term }}){{ ", " if not loop.last }}{% endfor %}{% endset %}
+    {% set changes %}{% for change in work.changes[:40] %}{{ change.path | code }} ({{ change.kind | term }}){{ pgettext("between the items of a list", ", ") if not loop.last }}{% endfor %}{% endset %}
     - {{ _("All that changed: %(changes)s", changes=changes or _("nothing")) }}
   question: Fix it by hand and recheck, or type instructions for the implementer.
   options: {recheck: Recheck (recommended), proceed: Go to review knowingly, abort: Abort}
@@ -255,7 +255,7 @@ escalation:
     {{ _("Reports: %(paths)s", paths=build.attempts | map(attribute="report") | select | codes) }}
     {% if dependants %}
 
-    {{ _("Steps that depend on it: %(numbers)s", numbers=dependants | join(", ")) }}
+    {{ _("Steps that depend on it: %(numbers)s", numbers=dependants | listing) }}
     {% endif %}
   question: |-
     {{ _("Step %(number)s has not passed. What now? Anything you type is guidance.", number=step.number) }}
@@ -263,6 +263,7 @@ escalation:
     {recheck: Run the checks again, guidance: Provide guidance, modify: Modify requirements, skip: Skip step, abort: Abort}
   text: guidance
   needs_words: [guidance, modify]
+  synonyms: {guidance: [助言を与える]}
 
 remedy:
   context: |
@@ -293,6 +294,7 @@ conflict:
   options: {guidance: Provide guidance, replan: Plan the remaining steps again, abort: Abort}
   text: guidance
   needs_words: [guidance]
+  synonyms: {guidance: [助言を与える]}
 
 integration:
   context: |
@@ -313,6 +315,7 @@ integration:
   agree: repair
   decline: finish
   text: repair
+  synonyms: {repair: [修復ステップを追加する]}
 
 resume:
   context: |
@@ -323,6 +326,9 @@ resume:
     {% endfor %}
   question: Is this a new task, or the rest of that work?
   options: {new: Run it as a new task, resume: Resume the handoff, stop: Stop}
+  synonyms:
+    new: [new task, a new task, 新規, 新規タスク, 新しいタスク, 別のタスク]
+    resume: [the rest, carry on, 続き, 前の続き, 前回の続き, 続きから, 残り, 再開する, 引き継ぐ]
 
 brainstorm:
   question: This task needs a design to be agreed first. Type the design, or the decisions that settle it.
@@ -367,7 +373,7 @@ reading:
 direction:
   context: |
     {% set names = {"reach": _("reach"), "target": _("target"), "preserved": _("preserved")} %}
-    {% set points %}{% for point in reading.unclear %}{{ names[point] }}{{ ", " if not loop.last }}{% endfor %}{% endset %}
+    {% set points %}{% for point in reading.unclear %}{{ names[point] }}{{ pgettext("between the items of a list", ", ") if not loop.last }}{% endfor %}{% endset %}
     {{ _("This is a second change of direction, and it leaves open: %(points)s. It affects these lines of the plan:", points=points) }}
 
     {{ reading.plan_lines | join("\n") | fence }}
@@ -383,7 +389,7 @@ risk:
     - {{ _("Flag %(flag)s: %(evidence)s", flag=flag, evidence=evidence | inline) }}
     {% endfor %}
 
-    {{ _("Left out: %(names)s.", names=(missing | map("term") | list + [_("the tester")] * skips_tester) | join(", ")) }}
+    {{ _("Left out: %(names)s.", names=(missing | map("term") | list + [_("the tester")] * skips_tester) | listing) }}
   question: 'Go on without them? To record why, type "yes: your reason".'
   options: {"no": "No, run them (recommended)", "yes": "Yes, leave them out", stop: Stop}
 

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 
 from sadd import files, host, roles
 from sadd.errors import SaddError, unknown
-from sadd.messages import _
+from sadd.messages import _, in_english
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.shapes import InvalidReplyError
@@ -20,6 +20,7 @@ from sadd.roles import Model
 LARGEST_RULES = 4096
 LARGEST_REVIEWER = 16384
 SAFE_NAME = pattern(r"\w[\w-]{0,59}")
+BUILT_IN_REVIEWERS = (*roles.REVIEWERS, roles.FIDELITY_REVIEWER)
 
 
 class Config(Struct, kw_only=True):
@@ -115,6 +116,8 @@ def parse(text: str, source: Path) -> dict[str, Any]:
                 )
         if isinstance(data.get("reviewers"), str):
             data["reviewers"] = names(data["reviewers"])
+        elif isinstance(data.get("reviewers"), list):
+            data["reviewers"] = [_reviewer_named(it) if isinstance(it, str) else it for it in data["reviewers"]]
         if isinstance(data.get("prove_tests"), str):
             words = {"yes": "true", "on": "true", "no": "false", "off": "false"}
             data["prove_tests"] = words.get(data["prove_tests"].lower(), data["prove_tests"])
@@ -144,7 +147,12 @@ def _folder(key: str, value: object) -> str:
 
 
 def names(text: str) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"[^\s,、，]+", text.lower())))
+    return list(dict.fromkeys(map(_reviewer_named, re.findall(r"[^\s,、，]+", text.lower()))))
+
+
+def _reviewer_named(name: str) -> str:
+    """A reviewer also goes by the name that the screen shows."""
+    return name if name.isascii() else in_english(name, BUILT_IN_REVIEWERS)
 
 
 def parse_budget(text: str) -> float | None:

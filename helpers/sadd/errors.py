@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from sadd.messages import _
+from sadd.messages import _, listing
 
 
 class SaddError(Exception):
@@ -15,4 +15,4 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     names = list(known)
     if nearest := get_close_matches(name, names, n=1, cutoff=0.5):
         return _("Unknown {kind} '{name}'. Did you mean {nearest}?").format(kind=kind, name=name, nearest=nearest[0])
-    return _("Unknown {kind} '{name}'. Choose from: {names}.").format(kind=kind, name=name, names=", ".join(names))
+    return _("Unknown {kind} '{name}'. Choose from: {names}.").format(kind=kind, name=name, names=listing(names))

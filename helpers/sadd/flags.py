@@ -9,7 +9,7 @@ import msgspec
 from sadd import config, roles
 from sadd.config import Settings
 from sadd.errors import SaddError, unknown
-from sadd.messages import _
+from sadd.messages import _, in_every_language
 from sadd.patterns import pattern
 from sadd.text import line, size
 
@@ -20,12 +20,14 @@ _QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”"""
 _VALUE = rf"""(?:=|[ \t]+)({_QUOTED}|(?:[^\s,]+, ?)*[^\s"'“]\S*|(?<==))"""
 _NAME = r"[A-Za-z0-9_][A-Za-z0-9_-]*"
 _NAMES = rf"(?:=|[ \t]+)({_QUOTED}|{_NAME}(?:(?:, ?|[、，]){_NAME})*|(?<==))"
+# SHOWN stands for the reviewers' names in other languages.
 # Inside a sentence, a word after a comma and a space is a name only if it is a reviewer's or ends the task.
-_ANYWHERE = pattern(
+_ANYWHERE = (
     rf"(?P<ticks>`{{1,4}}|~~~)(?s:.*?)(?P=ticks)|```(?s:.*)|--check[= ](?:{_QUOTED})"
     r"|[ \t　]?(?<![A-Za-z0-9_'\"“「『/=-])--(?:(?P<all>all-reviewers)(?![A-Za-z0-9_=-])"
-    rf"|reviewers[=＝](?P<names>{_QUOTED}|(?:{_NAME}|\w+)"
-    rf"(?:,(?:{_NAME}|\w+)|[、，]{_NAME}|, (?:(?:{'|'.join(roles.REVIEWERS)})\b|{_NAME}(?=$| --|, {_NAME}$)))*))"
+    rf"|reviewers[=＝](?P<names>{_QUOTED}|(?:{_NAME}|SHOWN|\w+)"
+    rf"(?:,(?:{_NAME}|SHOWN|\w+)|[、，](?:{_NAME}|SHOWN)"
+    rf"|, (?:(?:{'|'.join(roles.REVIEWERS)})\b|{_NAME}(?=$| --|, {_NAME}$)))*))"
 )
 # Any other unquoted word after `--check` may be the next word of a sentence.
 _PLAINLY_A_COMMAND = pattern(r"true|false|pytest|tox|nox|mypy|pyright|tsc|jest|vitest|rspec|\S+\.sh")
@@ -116,7 +118,11 @@ def _take_reviewers(task: str) -> tuple[str, list[tuple[str, str]]]:
         taken.append(("all-reviewers", "") if match["all"] else ("reviewers", _unquoted(match["names"])))
         return ""
 
-    return _ANYWHERE.sub(take, task).strip(), taken
+    if "reviewers" not in task:
+        return task, []
+    names = () if task.isascii() else (name for it in config.BUILT_IN_REVIEWERS for name in in_every_language(it))
+    shown = f"(?:{'|'.join(map(re.escape, names)) or '(?!)'})(?![もがはの一-鿿ァ-ー])"
+    return re.sub(_ANYWHERE.replace("SHOWN", shown), take, task).strip(), taken
 
 
 def _take_trailing(task: str, forms: str, *, needs_sentence: bool) -> tuple[str, list[tuple[str, str]]]:

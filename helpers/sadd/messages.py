@@ -62,6 +62,10 @@ def pgettext(context: str, message: str) -> str:
     return _catalogue(_current).pgettext(context, message)
 
 
+def listing(items: Iterable[object]) -> str:
+    return pgettext("between the items of a list", ", ").join(map(str, items))
+
+
 def N_(message: str) -> str:  # noqa: N802
     """Marks a constant for the catalogue. Pass it to `_` where it is shown."""
     return message

@@ -11,7 +11,7 @@ from sadd import messages, plugin
 from sadd.errors import SaddError
 from sadd.messages import _
 from sadd.terms import status_of, term
-from sadd.text import code, codes, date_and_time, dollars, duration, fence, fit, inline, line
+from sadd.text import closed_up, code, codes, date_and_time, dollars, duration, fence, fit, inline, line
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # Models are briefed in English, whatever the user reads.
 FOR_MODELS = ("agents/", "briefs/", "notices/live.", "notices/recap.")
+_ON_SCREEN = ("notices/", "summaries/", "terminal/")
 
 
 def render(template: str, /, **values: object) -> str:
@@ -33,7 +34,7 @@ def render(template: str, /, **values: object) -> str:
                 file=error, folder=plugin.ROOT
             )
         ) from None
-    return text.strip("\n") + "\n"
+    return (closed_up(text) if template.startswith(_ON_SCREEN) else text).strip("\n") + "\n"
 
 
 @cache
@@ -59,6 +60,6 @@ def environment() -> "Environment":
     jinja.filters.update(
         {it.__name__: it for it in (fence, code, codes, inline, line, fit, duration, dollars, date_and_time)}
     )
-    jinja.filters.update(term=term, status_of=status_of)
+    jinja.filters.update(term=term, listing=messages.listing, status_of=status_of)
     jinja.filters["quoted"] = lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent)
     return jinja

@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import accumulate
 
-from sadd.messages import _
+from sadd.messages import _, listing
 from sadd.patterns import pattern
 
 _ESCAPES = pattern(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_GAP = pattern(r"(?s)(?<![`\\])(`++).*?(?<!`)\1(?!`)|。 (?![\s|—/])")
 _MARKUP = pattern(r"(`[^`]+`)|[\\`*\[\]<>|]|(?<!\w)_|_(?!\w)")
 
 
@@ -31,10 +32,15 @@ def code(value: object) -> str:
 
 def codes(values: Iterable[object], most: int = 40) -> str:
     names = list(values)
-    shown = ", ".join(map(code, names[:most]))
+    shown = listing(map(code, names[:most]))
     if len(names) > most:
         return _("{names} and {count} more").format(names=shown, count=len(names) - most)
     return shown or _("none")
+
+
+def closed_up(markdown: str) -> str:
+    """Templates put a space between sentences, and 。 has its own. Code stays as it is."""
+    return _GAP.sub(lambda found: "。" if found[0] == "。 " else found[0], markdown) if "。 " in markdown else markdown
 
 
 def line(value: object, most: int = 2000) -> str:

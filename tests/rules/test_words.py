@@ -5,7 +5,7 @@ import pytest
 from sadd import flags
 from sadd.config import Settings
 from sadd.errors import SaddError
-from sadd.rules.language import language_of, resume_intent
+from sadd.rules.language import language_of, picked_numbers, resume_intent
 
 KNOWN = ("model", "strict", "check", "budget", "reviewers", "all-reviewers")
 
@@ -162,6 +162,11 @@ def test_any_task_comes_through_whole():
         ("引き続きお願いします", "plain"),
         ("アップロードの再開を実装して", "mixed"),
         ("引き継ぎを実装して", "mixed"),
+        ("残りを実装して", "mixed"),
+        ("続けて", "mixed"),
+        ("Implement the rest", "mixed"),
+        ("残り時間を表示して", "none"),
+        ("Implement the REST API", "none"),
         ("駅前の再開発", "none"),
         ("add resume upload", "mixed"),
         ("続きを読むボタンを追加", "mixed"),
@@ -194,6 +199,11 @@ def test_resume_words(task, intent):
         "TypeError: x is not a function\nこれを直してください。",
         "fix: ログインできない",
         "A案で実装",
+        "update メソッドのバグ修正",
+        "set の挙動を修正",
+        "delete メソッド追加",
+        "use strict 対応",
+        "Cache.get() returns None when expired なので直したい",
         "追加/削除に対応",
     ],
 )
@@ -213,6 +223,9 @@ def test_a_japanese_task(task):
         "Change the label to 保存してください",
         "Change the title to はじめての方へ",
         "Rename 合計 to 小計",
+        "Add a button labeled 追加",
+        "rename 登録 to 追加",
+        "Translate 削除",
         "Translate “設定を保存する”",
         "ログイン button is broken on the home page",
         "Add these labels.\n- 保存して\n- 削除",
@@ -229,3 +242,31 @@ def test_a_task_that_is_not_japanese(task):
 
 def test_the_configured_language_beats_the_task_s():
     assert (language_of("Add a discount", "ja_JP"), language_of("割引を追加する", "English")) == ("ja", "en")
+
+
+@pytest.mark.parametrize(
+    ("said", "picked"),
+    [
+        ("1と3だけ適用して", [1, 3]),
+        ("提案1と提案3を適用してください", [1, 3]),
+        ("1だけ", [1]),
+        ("1〜3", [1, 2, 3]),
+        ("１から３まで", [1, 2, 3]),
+        ("1・3", [1, 3]),
+        ("2以外を適用して", [1, 3, 4]),
+        ("only 1-2 and 4", [1, 2, 4]),
+        ("1-999999999", []),
+        ("3-1", []),
+        ("2は不要", None),
+        ("1 but rename it", None),
+    ],
+)
+def test_picking_by_number(said, picked):
+    assert picked_numbers(said, 4) == picked
+
+
+@pytest.mark.parametrize(
+    "typed", ["追加。--reviewers=セキュリティ、品質でお願い", "--reviewers=セキュリティ,quality 追加"]
+)
+def test_a_reviewer_goes_by_the_name_on_the_screen(typed):
+    assert flags.apply(Settings(), flags.split(typed, KNOWN)[1]).reviewers == ["security", "quality"]

@@ -156,3 +156,86 @@ def test_a_number_typed_in_a_dialog_counts_what_the_dialog_shows(repo):
 )
 def test_what_confirms_an_undo_a_commit_or_a_merge(said, meant):
     assert confirmed(said, ["Go ahead", "With everything", "Cancel"]) == meant
+
+
+@pytest.mark.parametrize(
+    ("gate", "said"),
+    [
+        ("risk", "はい、全部実行してください"),
+        ("risk", "いいえ、省いて"),
+        ("risk", "yes - run every one"),
+        ("deviation", "はい、関数のままにしてください"),
+        ("deviation", "yes, keep it a function"),
+        ("deviation", "いいえ　関数で"),
+        ("continuation", "いいえ、もう一回"),
+        ("feedback", "はい、やり直して"),
+        ("feedback", "yes, redo it"),
+        ("escalation", "仕様変更が入ったため開発を中止します"),
+        ("escalation", "顧客都合で案件自体が中止になりました"),
+        ("escalation", "プロジェクトの開発を中止してください"),
+        ("escalation", "上司に相談してから決めます"),
+        ("escalation", "cart.pyは担当者が直します"),
+        ("escalation", "I will ask my boss and then decide"),
+        ("escalation", "The customer cancelled the whole project yesterday"),
+        ("refactor", "リリース直前なので触らないで"),
+        ("refactor", "don't touch it, we are about to release"),
+        ("integration", "修復は別チケットで対応します"),
+        ("confirm", "内容を確認しました。着手をお願いします"),
+    ],
+)
+def test_words_that_may_mean_the_opposite_are_asked_about(read, gate, said):
+    assert read(gate, said) == (UNCLEAR, said)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "OrderedDictを使って",
+        "端数は切り捨ててください",
+        "順序を更新しないでください",
+        "順序は更新しないこと",
+        "税率の計算をお願いします",
+        "金額は整数で扱います",
+        "テストが落ちているので直して",
+        "性能が悪いので辞書を使ってください",
+        "決済に失敗したら注文を中止して",
+        "空のカートで合計が間違っています",
+        "The total is wrong for empty carts",
+        "Skip blank lines in the parser",
+        "We should use cents",
+    ],
+)
+def test_concrete_guidance_costs_no_question(read, said):
+    assert read("escalation", said) == ("guidance", said)
+
+
+@pytest.mark.parametrize(
+    ("gate", "said", "choice", "text"),
+    [
+        ("risk", "Yes, leave them out: only docs change", "yes", "only docs change"),
+        ("risk", "No, run them (recommended): it is an API", "no", "it is an API"),
+        ("feedback", "はい：今回は例外です", "yes", "今回は例外です"),
+        ("deviation", "はい、お願いします", "approve", ""),
+        ("deviation", "no thanks", "refuse", ""),
+        ("deviation", "停止", "stop", ""),
+        ("resume", "前回の続き", "resume", ""),
+        ("resume", "新規でお願いします", "new", ""),
+        ("refactor", "1と3だけ適用して", "custom", "1と3だけ適用して"),
+    ],
+)
+def test_an_option_that_is_certain_costs_no_question(read, gate, said, choice, text):
+    assert read(gate, said) == (choice, text)
+
+
+def test_a_reason_that_chooses_another_letter_is_asked_about(repo):
+    options, values = {"A": "(A) 辞書", "B": "(B) リスト"}, {"decision": {"recommended": "A"}}
+    gate = Gate(play(until="plan").state.run, Ask(name="a", ticket="a", gate="choice", options=options, values=values))
+    for said in ("A：やめてBにして", "A: actually use B", "性能を優先してBでお願いします"):
+        assert gate.read(said).choice == UNCLEAR
+    assert gate.read("A: B is slower").choice == gate.read("(A) 辞書: Bにすると遅い").choice == "A"
+
+
+def test_a_reason_outlives_the_question_of_what_was_meant(repo):
+    ask = Ask(name="a", ticket="a", gate="deviation", unclear="いいえ　関数で")
+    answer = Gate(play(until="plan").state.run, ask).read("refuse")
+    assert (answer.choice, answer.text) == ("refuse", "関数で")

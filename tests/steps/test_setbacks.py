@@ -156,5 +156,7 @@ def test_a_failed_integration_can_be_repaired_or_stated(repo):
 
 def test_gates_speak_japanese_to_a_japanese_task_and_take_either_language(repo):
     run = play({**ONE, "judge": [replies.failing()] * 4}, "割引コードを追加する")
-    assert run.question["options"][0] == "助言を与える" and "Write prose in Japanese" in run.cast.prompts("judge")[0]
+    assert (
+        run.question["options"][0] == "修正方針を指示する" and "Write prose in Japanese" in run.cast.prompts("judge")[0]
+    )
     assert run.answer("Abort").status == "stopped"

@@ -10,7 +10,7 @@ from sadd import migrations, project
 from sadd.cli.console import json_option, print_json, read_input
 from sadd.engine.own_files import OwnFiles
 from sadd.errors import SaddError
-from sadd.messages import N_, in_language, speak
+from sadd.messages import N_, _, in_language, speak
 from sadd.notes import handoff, handoff_draft, next_steps
 from sadd.notes.checklist import Checklist
 from sadd.rules.language import language_of
@@ -40,7 +40,16 @@ def _handoff_file() -> Path:
     root = migrations.open_project()
     OwnFiles(root).put_back()
     click.get_current_context().call_on_close(lambda: project.back_up_handoff(root))
-    return project.find_handoff(root)
+    return _spoken_of(project.find_handoff(root))
+
+
+def _spoken_of(path: Path) -> Path:
+    """A file that is missing has no language, so what is said of it follows the latest run."""
+    if not path.is_file():
+        from sadd.runs.session import speak_as_latest
+
+        speak_as_latest(migrations.open_project())
+    return path
 
 
 @click.group("handoff")
@@ -86,8 +95,9 @@ def _create(
     run: str = "",
 ) -> None:
     project.runs_folder(migrations.open_project())
+    path = _handoff_file()
     speak(language_of(task, language))
-    handoff.create(_handoff_file(), task, steps, run=run, decisions=decisions, plan=plan)
+    handoff.create(path, task, steps, run=run, decisions=decisions, plan=plan)
 
 
 @handoff_group.command("write")
@@ -146,10 +156,12 @@ def finish_handoff(failures: tuple[str, ...], run_dir: Path | None, as_json: boo
 
 def _folder(run_dir: Path | None) -> Path:
     """By default, the newest run folder that has the file."""
-    found = sorted(path.parent for path in (migrations.open_project() / project.RUNS).glob(f"[0-9]*/{next_steps.NAME}"))
+    runs = migrations.open_project() / project.RUNS
+    found = sorted(path.parent for path in runs.glob(f"[0-9]*/{next_steps.NAME}"))
+    folder = _spoken_of((run_dir or (found[-1] if found else runs)) / next_steps.NAME).parent
     if not run_dir and not found:
-        raise SaddError(f"No run has a {next_steps.NAME} yet. Make one with `sadd next-steps create`.")
-    return run_dir or found[-1]
+        raise SaddError(_("No run has a next-steps.md yet. Make one with `sadd next-steps create`."))
+    return folder
 
 
 @click.group("next-steps")

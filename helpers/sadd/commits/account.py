@@ -55,6 +55,8 @@ class Account(Struct, kw_only=True):
     not_verified: list[str] = []
     # In a carried account, the subject and label of each last verdict.
     verdicts: list[tuple[str, str]] = []
+    # What the tester said of its last test, if that failed.
+    test_failure: str | None = None
 
     @property
     def title(self) -> str:
@@ -119,6 +121,9 @@ def _of_pir2(job: "Pir2Job") -> Account:
         left_open=list(dict.fromkeys([*job.deferred, *todos, *plan.scope_cuts])),
         not_verified=[report.value.unverified for report in job.tests[-1:] if report.value.unverified],
     )
+    if job.test and not job.test.passed and job.test.report:
+        tested = job.test.report.value
+        account.test_failure = " ".join(filter(None, (tested.results, tested.cause)))
     if job.ending == "passed":
         account.parts = [Part(title=account.title, purpose=plan.overview, decisions=plan.decisions)]
     return account

@@ -17,7 +17,7 @@ from sadd.messages import _
 from sadd.rules import answers
 from sadd.rules.answers import look_up, plain
 from sadd.rules.language import picked_numbers
-from sadd.text import line, printable
+from sadd.text import closed_up, line, printable
 
 # Any gate's option with this key stops the run and leaves the question open for a resume.
 STOP = "stop"
@@ -48,6 +48,8 @@ class Wording(Struct, forbid_unknown_fields=True):
     picks: bool = False
     # The choices that are of no use until the user has typed something.
     needs_words: list[str] = []
+    # Other names for a choice, in any language.
+    synonyms: dict[str, list[str]] = {}
 
 
 @cache
@@ -81,7 +83,7 @@ class Gate:
             if not is_template(source):
                 return messages.pgettext(TEXTS, source)
             text = templates.environment().from_string(source).render(run=self.run, gate=self, **self.ask.values)
-        return printable(text).strip()
+        return closed_up(printable(text)).strip()
 
     @property
     def question(self) -> str:
@@ -128,6 +130,9 @@ class Gate:
     def choose(self, key: str, text: str = "") -> Answer:
         if key == AS_TYPED:
             return self._answer(self.wording.text, "\n".join(filter(None, (self.ask.unclear, text))))
+        if not text and key == declared()[self.ask.gate].decline and key not in (STOP, self.wording.text):
+            # "No, keep the functions" was asked about. Now that the option is known, the rest is the reason for it.
+            text = answers.after_yes_or_no(self.ask.unclear)[1]
         return self._answer(key, text, self._labels(self.run.language).get(key, ""))
 
     def _answer(self, choice: str, text: str, label: str = "") -> Answer:
@@ -138,6 +143,8 @@ class Gate:
         """Each option's key, and its label in every language."""
         labels = [pair for language in messages.languages() for pair in self._labels(language).items()]
         labels += [(key, f"{position}. {label}") for position, (key, label) in enumerate(self.options.items(), 1)]
+        synonyms = {STOP: ["停止する"]} | self.wording.synonyms
+        labels += [(key, it) for key in self.options for it in synonyms.get(key, ())]
         return {name: key for key, label in labels for name in (plain(key), *answers.spellings(label))}
 
     def _shorthands(self) -> dict[str, str]:
@@ -161,15 +168,11 @@ class Gate:
             raise SaddError(_("'{text}' is not on offer here. Answer: {options}.").format(text=text, options=offered))
         # Where free text is welcome, "4 - not 3 - is right" and "no, the other one" are free text.
         heads = named if wording.text else short | named
-        prefixed = re.match(r"(yes|no|はい|いいえ)[,、.。](.*)", text, re.IGNORECASE | re.DOTALL)
-        prefixed = prefixed or re.match(r"(.{1,200}?)(?:[:：\n]| [—–-] )(.*)", text, re.DOTALL)
-        if prefixed and (key := look_up(prefixed[1], heads)):
-            reason, is_marked = prefixed[2].strip(), text[prefixed.end(1)] in ":："
-            is_certain = not self._is_taken_back(key, reason, is_marked=is_marked)
-            return self.choose(key, reason) if is_certain else self._answer(UNCLEAR, text)
+        if answer := self._option_and_reason(text, heads):
+            return answer
         if wording.is_numeric and re.search(r"\d", text):
             return self._answer(wording.text, text)
-        may_be_option = answers.may_name(text, named)
+        may_be_option = answers.may_name(text, named) or answers.letters_chosen(text) & set(self.ask.options)
         if self._takes_words:
             return self._answer(wording.text if not may_be_option and self._is_own_words(text) else UNCLEAR, text)
         # The budget is asked about from outside any workflow, so no second question can follow.
@@ -182,15 +185,27 @@ class Gate:
         labels = [(key, self._filled(options[key], it)) for key in self.ask.without for it in messages.languages()]
         return {name: key for key, label in labels for name in (key, *answers.spellings(label))}
 
-    def _is_taken_back(self, key: str, reason: str, *, is_marked: bool) -> bool:
+    def _option_and_reason(self, text: str, heads: dict[str, str]) -> Answer | None:
+        """A label may itself open with "Yes," or hold a colon, so the longest name that the text opens with counts."""
+        marks = re.finditer(r"[:：\n]| [—–-] ", text[: answers.LONGEST_UNCLEAR + 3])
+        splits = [(text[: it.start()], text[it.end() :].strip(), it[0] in ":：") for it in marks][::-1]
+        for head, reason, is_marked in (*splits, (*answers.after_yes_or_no(text), False)):
+            if key := look_up(head, heads):
+                is_certain = self._stands(key, head, reason, is_marked=is_marked)
+                return self.choose(key, reason) if is_certain else self._answer(UNCLEAR, text)
+        return None
+
+    def _stands(self, key: str, head: str, reason: str, *, is_marked: bool) -> bool:
         """After a colon, the user has said that the rest is their reason, and it may well have a "not" in it."""
-        wording = self.wording
-        if key == wording.text and self._takes_words:
-            return answers.steers(reason)
-        if is_marked or key not in (wording.agree, wording.decline):
-            return answers.opens_with_contrast(reason) or look_up(reason, self._names()) not in ("", key)
-        others = [it for name in messages.languages() for other, it in self._labels(name).items() if other != key]
-        return answers.takes_back(reason, agrees=key == wording.agree, other_labels=others)
+        if key == self.wording.text and self._takes_words:
+            return not answers.steers(reason)
+        named, bare = look_up(reason, self._names()), answers.without_courtesy(head)
+        if not is_marked and bare in (*answers.YES, *answers.NO):
+            # People say yes to the question, to the recommendation, or to what they are about to add.
+            return named == key or answers.is_courtesy(reason, after_yes=bare in answers.YES)
+        if len(bare) == 1 and answers.letters_chosen(reason) & (set(self.ask.options) - {key}):
+            return False
+        return named in ("", key) and not answers.opens_with_contrast(reason)
 
     def _is_no_note(self, text: str) -> bool:
         """Where a bare resume has a default, any text that is refused here becomes a note, and the run goes on."""

@@ -13,7 +13,7 @@ from sadd.engine.journal import Journal
 from sadd.engine.ledger import Ledger
 from sadd.engine.own_files import RunFolder
 from sadd.errors import SaddError
-from sadd.messages import _
+from sadd.messages import _, listing
 from sadd.snapshots.changes import Change
 from sadd.snapshots.store import Store
 
@@ -50,7 +50,7 @@ def find(root: Path, wanted: str | None = None) -> str:
     if wanted not in ids:
         raise SaddError(
             _("There is no run '{wanted}' in {root}. The latest are: {latest}.").format(
-                wanted=wanted, root=root, latest=", ".join(ids[-5:]) or _("none")
+                wanted=wanted, root=root, latest=listing(ids[-5:]) or _("none")
             )
         )
     return wanted
@@ -76,7 +76,7 @@ def locate(root: Path, wanted: str | None, *, is_only_a_look: bool = False) -> t
         candidates = [run for run in candidates if run in _preferred] or candidates
         going = [run for run in candidates if _is_going(runs[run], run)]
         if len(going) > 1 and not is_only_a_look:
-            raise SaddError(_("Several runs are going. Say which with --run: {going}.").format(going=", ".join(going)))
+            raise SaddError(_("Several runs are going. Say which with --run: {going}.").format(going=listing(going)))
         wanted = max(going or candidates, key=lambda run: (folder_of(runs[run], run) / journal.NAME).stat().st_mtime_ns)
     if wanted is None:
         return root, find(root)
@@ -84,7 +84,7 @@ def locate(root: Path, wanted: str | None, *, is_only_a_look: bool = False) -> t
     if len(matching) > 1:  # A worktree's run, rather than those that have applied it.
         matching = [run for run in matching if overview(runs[run], run).workflow != "apply"] or matching
     if len(matching) != 1:
-        latest = ", ".join((matching or list(runs))[-5:]) or _("none")
+        latest = listing((matching or list(runs))[-5:]) or _("none")
         if matching:
             raise SaddError(
                 _("There is no single run '{wanted}' in {root}. The latest are: {latest}.").format(

@@ -11,7 +11,7 @@ from pathlib import Path
 from sadd import files, markdown
 from sadd.errors import SaddError
 from sadd.files import lock
-from sadd.messages import N_, _, current, in_every_language, in_language, languages
+from sadd.messages import N_, _, current, in_every_language, in_language, languages, speaking
 from sadd.patterns import pattern
 from sadd.text import one_line
 
@@ -99,13 +99,18 @@ class Checklist:
         )
         if len(matches) == 1:
             return matches[0]
+        with speaking(self.language):
+            raise self._no_single_box(item, matches)
+
+    def _no_single_box(self, item: str, matches: Sequence[Box]) -> SaddError:
+        boxes = matches or self.boxes
         if matches:
             said = _("'{item}' matches {count} boxes in {path}. Candidates:")
         else:
             said = _("'{item}' matches no box in {path}. Candidates:")
-        rows = (_("line {number}: {text}").format(number=it.line + 1, text=it.text) for it in (matches or boxes)[:50])
+        rows = (_("line {number}: {text}").format(number=it.line + 1, text=it.text) for it in boxes[:50])
         candidates = "".join(f"\n  {row}" for row in rows) or " " + _("none")
-        raise SaddError(said.format(item=item, count=len(matches), path=self.path) + candidates)
+        return SaddError(said.format(item=item, count=len(matches), path=self.path) + candidates)
 
     def tick(self, box: Box, when: str, reason: str = "") -> None:
         if not box.done:

@@ -48,7 +48,6 @@ _AGREEING = pattern(
     r"|go (?:on|ahead|for it))\b"
     r"|いい(?!え)|[良よ]い|[良よ]さそう|大丈夫|十分|問題[はも]?(?:な[いし]|ありません)|了解|承知|承認|進め|続[け行]|[そこ]のまま"
 )
-_REFUSING = pattern(r"\b(?:no|not|never|cannot)\b|n't\b|ない|ません|いいえ|いや|だめ|ダメ|駄目")
 _CONTRAST = pattern(r"\b(?:but|except|however|unless)\b|ただし|ただ、|でも|けど|けれど|ですが|ますが")
 _BREAK = pattern(rf"[\n。、,;:!?—–]|\.(?!\w)| - |{_CONTRAST.pattern}|\b(?:because|since)\b|ので|(?<=[だいたす])から")
 # The run itself, or whatever has just been shown.
@@ -73,7 +72,7 @@ _EMPTY_ENGLISH = pattern(
 _EMPTY_JAPANESE = pattern(
     r"今回|今日|今度|次回|以上|一旦|最初|最後|前者|後者|全部|全体|両方|現状|現在|既存|番目|推奨|提案|選択肢|計画|作業|処理|実装|実行"
     r"|対応|適用|採用|修正|変更|確認|完了|要件|方針|方向性?|内容|判断|必要|問題|時間|無駄"
-    r"|部分|一度|ステップ(?! ?\d)|タスク|プラン|コード"
+    r"|着手|開始|部分|一度|ステップ(?! ?\d)|タスク|プラン|コード"
     r"|リファクタ(?:リング)?|リトライ|オプション|エージェント|オーケー|オッケー|自分|手動"
 )
 _WORD = pattern(r"step \d+|ステップ ?\d+|[一-鿿々]{2,}|[ァ-ヺー]{2,}|[^\W\dぁ-ヿ一-鿿々][^\Wぁ-ヿ一-鿿々]*(?:'t\b)?")
@@ -88,6 +87,29 @@ _REQUESTING = pattern(
     r"[^\Wぁ-ゖ]{2}[をは].*(?:[てで]|ください|下さい|お願い(?:します)?|こと|ように|たい|ほしい|する|[^\Wぁ-ゖ]{2})$"
 )
 _CODE = pattern(r"`[^`]+`|[a-z_]\w*(?:\(\)|_\w|\.[a-z]{1,4}\b(?<!\.[eg]))|^#+ \w")
+# What the user is going to do. In Japanese that is a closing ます, unless it describes how something behaves.
+_ANNOUNCING = pattern(
+    r"\b(?:i|we)(?:'ll| will| shall|(?:'m|'re| am| are) (?:going|about) to)\b(?! use)"
+    r"|(?<![てで]い|[なあ]り|まい|[さら]れ|[違使扱願]い|落ち|返[しり])(?<!願いし|失敗し|発生し|い致し)(?<!出)(?<!願いいたし)ます(?:ね|よ)?$"
+)
+_PERSONAL = pattern(r"\b(?:i|me|my|we|us|our)\b")
+# Japanese gives the reason first, and a reason may be about anything.
+_REASON = pattern(r"[^。\n]*(?:ので|ため(?![にの])|(?<=[だいたすてる])から)")
+# Japanese puts the verb last, so these end whatever is named before them.
+_CLOSING = pattern(
+    r"(?:中止|中断|停止|終了|保留|延期|凍結|キャンセル|ストップ|見送|打ち切|[や止]め|終わ)[ぁ-ゖ]*(?:(?:願|下さ)[ぁ-ゖ]*)?$"
+)
+_CALLED_OFF = pattern(r"\b(?:(?:stop|abort|cancel|halt|paus|abandon|postpon|defer)\w*|on hold|later)\b")
+_CONDITION = pattern(r"場合|たら|なら|れば|とき|時[はに]")
+_YES_OR_NO = pattern(r"(?is)(yes|no|ok|はい|いいえ)(?![a-z'’])[\s,、，.。!！—–-]+(.+)")
+_THANKS = pattern(r"thanks|thank you|ありがとう(?:ございます)?")
+_ASSENT = pattern(
+    r"|please|(?:that(?: is|'s) )?fine|go ahead|do it|それ|どうぞ|よろしく|大丈夫|ok|問題(?:ない|ありません)"
+)
+_CHOSEN_LETTER = pattern(
+    r"(?i:\b(?:use|with|pick|choose|take|prefer|make it|mean|actually,?)(?: option)?) \(?([A-H])\b"
+    r"|(?<![A-Za-z])([A-H])\)?案?(?:の(?:方|ほう))?(?:に[しす変]|で(?:お願い|[い行進]|す|\W*$)|を(?:採用|選)|が[い良]い)"
+)
 _BARE_ANSWER = pattern(
     r"\d|\b(?:yes|no|ok|first|second|third|last|former|latter|both|all|none)\b|^[a-h]$|はい|いいえ|なし|[一-鿿]"
 )
@@ -157,9 +179,14 @@ def _clauses(text: str, labels: Iterable[str] = ()) -> list[_Clause]:
         words = _WORD.findall(_INSTRUCTING.sub("…", rest, count=1))
         subjects = [it for it in words if len(it) > 1 and it not in offered and not _EMPTY_ENGLISH.fullmatch(it)]
         is_rule = len(subjects) > 1 and re.search(r"\b(?:must|should)\b", clause)
-        has_verb = _INSTRUCTING.search(clause) or _REQUESTING.search(rest) or is_rule
+        has_verb = _INSTRUCTING.search(clause) or (_REQUESTING.search(rest) and not _closes(clause)) or is_rule
         clauses.append(_Clause(clause, subjects, bool(subjects and has_verb)))
     return clauses
+
+
+def _closes(clause: str) -> bool:
+    """True of 開発を中止して, and not of 失敗したら決済を中止して."""
+    return bool(_CLOSING.search(clause)) and not _CONDITION.search(clause)
 
 
 def may_name(text: str, names: Mapping[str, str]) -> bool:
@@ -175,16 +202,26 @@ def steers(text: str, labels: Iterable[str] = ()) -> bool:
     return any(clause.is_about_the_run(cue) for clause in clauses for cue in cues)
 
 
-def is_plainly_guidance(text: str, labels: Iterable[str]) -> bool:
-    """It names code, or tells someone what to do with something, or has several words about the work."""
+def is_plainly_guidance(text: str, labels: Sequence[str]) -> bool:
+    """It names code, tells someone what to do with something, or describes the work. A user's own plans are not it."""
     if len(text) > LONGEST_UNCLEAR:
         return True
-    clauses, folded = _clauses(text, labels), _folded(text)
-    instructs = any(clause.instructs for clause in clauses)
+    whole, point = _clauses(text, labels), _REASON.sub("", _folded(text))
+    if steers(text, labels) or any(_ANNOUNCING.search(clause.text) for clause in whole):
+        return False
+    clauses = _clauses(point, labels)
+    # In テストが落ちるので直して, the reason names the thing.
+    refers_back = point != _folded(text) and _INSTRUCTING.search(point) and any(it.subjects for it in whole)
+    return bool(any(it.instructs for it in clauses) or refers_back or _CODE.search(point) or _describes(point, clauses))
+
+
+def _describes(text: str, clauses: Sequence[_Clause]) -> bool:
+    """Several words about the work, and none about the user or about an end. "Abort" may open an instruction."""
+    if _PERSONAL.search(text) or any(_closes(it.text) or _CALLED_OFF.search(it.text, 1) for it in clauses):
+        return False
     # Only nouns are counted in Japanese, so fewer words show as much.
-    enough = (2 if re.search("[をがでに]", folded) else 3) + bool(_POINTER.search(folded))
-    has_substance = sum(len(clause.subjects) for clause in clauses) >= enough
-    return bool(instructs or has_substance or _CODE.search(folded)) and not steers(text, labels)
+    enough = (2 if re.search("[をがでに]", text) else 3) + bool(_POINTER.search(text))
+    return sum(len(clause.subjects) for clause in clauses) >= enough
 
 
 def is_plainly_an_answer(text: str) -> bool:
@@ -198,12 +235,21 @@ def is_plainly_an_answer(text: str) -> bool:
     return bool(says_something) and not any(clause.is_about_the_run(_HALTING) for clause in clauses)
 
 
-def takes_back(reason: str, *, agrees: bool, other_labels: Iterable[str]) -> bool:
-    """Whether what follows a yes or a no points the other way, as in "no, go ahead" and "yes, but not that"."""
-    folded = _folded(reason)
-    others = {word[:5] for word in _WORD.findall(_folded(" ".join(other_labels))) if word not in ("the", "and", "a")}
-    against = (_HALTING, _REFUSING, _CONTRAST) if agrees else (_AGREEING, _CONTRAST)
-    return any(cue.search(folded) for cue in against) or any(word[:5] in others for word in _WORD.findall(folded))
+def after_yes_or_no(text: str) -> tuple[str, str]:
+    """`いいえ　関数で` gives both of its parts. They are empty for a text that opens otherwise."""
+    found = _YES_OR_NO.fullmatch(text)
+    return (found[1], found[2]) if found else ("", "")
+
+
+def is_courtesy(text: str, *, after_yes: bool) -> bool:
+    """Whether it adds nothing. "Fine" does after a no, where it may be about either option."""
+    return bool(_THANKS.fullmatch(plain(text)) or (after_yes and _ASSENT.fullmatch(without_courtesy(text))))
+
+
+def letters_chosen(text: str) -> set[str]:
+    """`やめてBにして` and `actually use B` choose B. `B is slower` chooses nothing."""
+    short = unicodedata.normalize("NFKC", text) if len(text) <= LONGEST_UNCLEAR else ""
+    return set(map("".join, _CHOSEN_LETTER.findall(short)))
 
 
 def opens_with_contrast(reason: str) -> bool:

@@ -14,6 +14,13 @@ _RESUME = pattern(
     r"|(?<![a-z0-9_-])(?:resume|handoff|carry\s+on)(?![a-z0-9_-])",
     re.IGNORECASE,
 )
+# With nothing else to go by, these may well be about the handoff.
+_REST = pattern(
+    r"(?:残り|のこり|残って(?:い)?る|未完了)の?(?:ステップ|項目|部分|分|もの)?|続けて|続行|レジューム"
+    r"|\b(?:rest|remainder|remaining(?: steps| items| tasks)?|continue)\b",
+    re.IGNORECASE,
+)
+_DOING = pattern(r"実装|対応|全部|すべて|終わらせ|片付け|仕上げ|\b(?:do|implement|finish|of)\b", re.IGNORECASE)
 _FILLER = pattern(
     r"\b(?:please|pls|the|my|our|a|from|with|and|last|previous|prior|earlier|work|task|run|session|time|it|now|just"
     r"|where|we|you|i|left|off|let'?s|continue|go|ahead|ok|okay|md)\b"
@@ -38,13 +45,17 @@ _ENGLISH_VERB = (
     r"(?:add|change|create|delete|display|fix|handle|implement|locali[sz]e|make|print|remove|rename|replace|return"
     r"|set|show|support|translate|update|use|write)"
 )
+_JAPANESE_VERB = r"(?:修正|追加|対応|実装|削除|変更|更新|改善|作成|導入|移行|整理|廃止|見直し|直[しす]|化)"
 _ENGLISH = pattern(
     rf"(?i:^\W*{_ENGLISH_VERB} |(?<![!-~]){_ENGLISH_WORD} [a-z]| (?!a ){_ENGLISH_WORD} )|(?: [a-z]{{2,20}}){{3}}"
 )
 # A particle that ties English words into a Japanese sentence, or a Japanese sentence that opens the line.
 _JAPANESE_GRAMMAR = pattern(
     rf"(?i:(?<![a-z])(?!(?:{_ENGLISH_WORD}|{_ENGLISH_VERB}) )[a-z]+)[!-9;-@ ]{{0,9}}"
-    r"(?:を|という|って|して|お願い|[がはのにでと](?![ぁ-ゖ]))"
+    r"(?:を|という|って|して|お願い|な?ので|なの[をは]|だ?から|だ?けど|ですが|だと|みたい|について|[がはのにでと](?![ぁ-ゖ]))"
+    # An English verb is the name of something where a particle follows it, or where the verb comes last, in Japanese.
+    rf"|^(?i:{_ENGLISH_VERB}) [をがはのにでと][{_KANJI}ァ-ー]"
+    rf"|^(?!.* {_ENGLISH_WORD} )(?:[a-z]|.*[{_KANA}{_KANJI}]).*{_JAPANESE_VERB}[ぁ-ゖ]*[。!]?$"
     rf"|^[^A-Za-z]*[{_KANJI}ァ-ー](?:を|[がはにで][^ ぁ-ゖ]|して)"
 )
 _REQUEST = pattern(
@@ -53,11 +64,22 @@ _REQUEST = pattern(
 # Words of Chinese whose characters Japanese has too.
 _CHINESE_WORD = pattern(r"添加|新增|功能|一個|[我你]們|登入|代碼|程式碼|接口|按鈕|^請(?![求負])")
 
+_RANGE = pattern(r"(\d{1,9}+)(?:番? ?(?:[-~〜–]|から|to) ?#?(\d{1,9}+))?")
+_PICK = pattern(
+    r"(?:(?:apply|only|just) )*(?P<but>(?:all )?(?:but|except) )?(?:proposals? )?"
+    rf"(?P<numbers>(?:[\s,、・#と番&]|and|提案)*+(?:{_RANGE.pattern}(?:[\s,、・#と番&]|and|提案)*+)++)"
+    r"(?:まで?)?(?:only|だけ|のみ|(?P<except>以外))?[をは]?(?:(?:適用|採用|反映)(?:して|する)?|やって)?"
+)
+
 
 def resume_intent(task: str) -> Literal["none", "plain", "mixed"]:
-    """`mixed` is a resume word among other words, as in "add resume upload"."""
+    """`mixed` is a resume word among other words, as in "add resume upload", or a hint such as "do the rest"."""
+    task = unicodedata.normalize("NFKC", task)
     rest, found = _RESUME.subn(" ", task)
-    return "none" if not found else "mixed" if _FILLER.sub("", rest) else "plain"
+    if found:
+        return "mixed" if _FILLER.sub("", rest) else "plain"
+    rest, found = _REST.subn(" ", task)
+    return "mixed" if found and not _FILLER.sub("", _DOING.sub(" ", rest)) else "none"
 
 
 def language_of(task: str, configured: str | None = None) -> str:
@@ -96,8 +118,12 @@ def _is_chinese(text: str) -> bool:
 
 
 def picked_numbers(said: str, most: int) -> list[int] | None:
-    """`1, 3` gives both. None if `said` is more than a list of numbers, and empty if any is not from 1 to `most`."""
-    if not re.fullmatch(r"(?:[\s,、#と番]|and)*\d(?:[\d\s,、#と番]|and)*", without_courtesy(said)):
+    """`1, 3` gives both. None if `said` is more than a pick of numbers, and empty if any is not from 1 to `most`."""
+    pick = _PICK.fullmatch(without_courtesy(said))
+    if not pick:
         return None
-    numbers = sorted({int(number) for number in re.findall(r"\d{1,9}", said)})
-    return numbers if all(1 <= number <= most for number in numbers) else []
+    ranges = [(int(first), int(last or first)) for first, last in _RANGE.findall(pick["numbers"])]
+    if not all(1 <= first <= last <= most for first, last in ranges):
+        return []
+    named = {number for first, last in ranges for number in range(first, last + 1)}
+    return sorted(set(range(1, most + 1)) - named if pick["but"] or pick["except"] else named)

@@ -23,7 +23,7 @@ from sadd.engine.requests import Action, Ask, Check, Launch, has_tool
 from sadd.engine.run import IN_PHASE, Run
 from sadd.engine.secrets import Secrets
 from sadd.errors import SaddError
-from sadd.messages import _
+from sadd.messages import _, listing
 from sadd.migrations.revisions import upgrade
 from sadd.replies.parse import parse
 from sadd.replies.shapes import AFTERTHOUGHT, LARGEST_REPLY, InvalidReplyError
@@ -264,7 +264,7 @@ class Session:
             if request is None:
                 if ticket in self.journal.named or state.job.has_issued(ticket):
                     return state
-                tickets = ", ".join(it.ticket for it in state.actions) or _("none")
+                tickets = listing(it.ticket for it in state.actions) or _("none")
                 raise SaddError(
                     _("Run {run} has no ticket '{ticket}'. Open tickets: {tickets}.").format(
                         run=self.id, ticket=ticket, tickets=tickets

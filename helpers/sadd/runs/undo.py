@@ -10,7 +10,7 @@ from sadd.engine.reversal import Reversal
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.git import staged
-from sadd.messages import _
+from sadd.messages import _, listing
 from sadd.migrations.format_1 import with_authors
 from sadd.runs.session import Session
 from sadd.snapshots.changes import Change
@@ -92,7 +92,7 @@ def _moment_before(run: Run, step: int | None) -> Moment:
         begun = [moment.mark.rpartition("-")[2] for moment in run.tree.moments if "-" in moment.mark]
         raise SaddError(
             _("Run {run} never began step {step}. It began: {begun}.").format(
-                run=run.id, step=step, begun=", ".join(dict.fromkeys(begun)) or _("none")
+                run=run.id, step=step, begun=listing(dict.fromkeys(begun)) or _("none")
             )
         )
     return found

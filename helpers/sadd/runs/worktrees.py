@@ -12,7 +12,7 @@ from sadd.engine import run_index, worktree
 from sadd.engine.run import Run
 from sadd.errors import SaddError
 from sadd.git import Git
-from sadd.messages import _
+from sadd.messages import _, listing
 from sadd.runs import lifecycle
 from sadd.runs.session import Session, speak_as_latest
 from sadd.snapshots.listing import uncommitted
@@ -39,7 +39,7 @@ def to_apply(root: Path, wanted: str | None) -> Session:
         waiting = [it for it in sessions if it.read().tree.moments and not is_finished_with(it)] or sessions
         if len(waiting) != 1:
             speak_as_latest(root)
-            named = ", ".join(it.id for it in waiting)
+            named = listing(it.id for it in waiting)
             raise SaddError(
                 _("Say which run with --run: {named}.").format(named=named)
                 if named

@@ -6,13 +6,14 @@ from typing import Literal, TypeVar
 from sadd.engine.requests import Flow, both, together
 from sadd.engine.run import Report, Run
 from sadd.errors import unknown
-from sadd.messages import _
+from sadd.messages import _, listing
 from sadd.replies.pir2 import Explored, Implementation, Review, TechChoice, Triage
 from sadd.replies.readers import Topic
 from sadd.replies.shapes import Shape
 from sadd.roles import AGENTS, Role
 from sadd.rules.division import MOST_EXPLORERS, explorer_batches
 from sadd.rules.language import resume_intent
+from sadd.terms import term
 from sadd.text import line
 from sadd.workflows.common.asking import ask, consult, converse
 from sadd.workflows.common.job import Phase
@@ -32,7 +33,7 @@ MOST_TOPICS = 9
 
 
 def open_run(job: Pir2Job) -> Phase:
-    run, chosen = job.run, ", ".join(job.safeguards.reviewers)
+    run, chosen = job.run, listing(map(term, job.safeguards.reviewers))
     for name in run.settings.reviewers or ():
         if name not in job.known_reviewers:
             yield from notes.warn(

@@ -10,8 +10,11 @@ from sadd.workflows.pir2.outcomes import Refactor, Round
 
 Fate = Literal["applied", "not chosen", "replaced", "skipped", "not reached", "nothing changed"]
 
-# `#2 and #3: why`, `Proposal 2 — why`, `提案2: why`.
-_NUMBERED = pattern(r"(?s)[^\d`]{0,12}((?:\d{1,4}(?:\s*(?:[,、&と]|and)\s*#?(?=\d))?)+)[*番\s:.)—–-]*(.*)")
+# `#2 and #3: why`, `Proposal 2 — why`, `提案2: why`, `提案2は、why`.
+_NUMBERED = pattern(
+    r"(?s)[^\d`]{0,12}((?:\d{1,4}(?:\s*(?:[,、・&と]|and)\s*(?:#|提案)?(?=\d))?)+)"
+    r"[*番\s]*(?:(?:について|に関して)[はも]?|は|(?P<runs_on>(?=[のをがもに])))?[*\s:.,、)—–-]*(?P<reason>.*)"
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Tally:
     def _numbered(self, text: str) -> tuple[list[int], str]:
         chosen, match = self.offer.chosen, _NUMBERED.match(unicodedata.normalize("NFKC", text))
         if match and (numbers := [it for it in map(int, re.findall(r"\d{1,4}", match[1])) if it in chosen]):
-            return numbers, match[2]
+            return numbers, match["reason"] if match["runs_on"] is None else text
         return (chosen if len(chosen) == 1 and not match else []), text
 
     def _fate(self, number: int) -> tuple[Fate, str]:

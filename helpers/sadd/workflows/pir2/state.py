@@ -15,6 +15,7 @@ from sadd.replies.pir2 import Blueprint, Implementation, Review, TestReport
 from sadd.replies.shapes import Shape
 from sadd.replies.steps import Commits
 from sadd.rules.risk import Risk
+from sadd.snapshots.claims import readings
 from sadd.terms import term
 from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
 from sadd.workflows.pir2.outcomes import (
@@ -178,6 +179,16 @@ class Pir2Job(Job):
     @property
     def implementations(self) -> list[Report[Implementation]]:
         return [report for done in self.rounds for report in done.reports]
+
+    @property
+    def what_changed(self) -> dict[str, list[str]]:
+        """For each file, in its implementers' words."""
+        found: dict[str, list[str]] = {}
+        for claim in (claim for report in self.implementations for claim in report.value.claims if claim.what):
+            for path in readings(claim, self.run.root, self.run.cwd):
+                if claim.what not in found.setdefault(path, []):
+                    found[path].append(claim.what)
+        return found
 
     @property
     def completed(self) -> set[str]:
