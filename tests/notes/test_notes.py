@@ -68,12 +68,12 @@ def test_an_edit_keeps_everything_else_with_its_line_ends(path):
 
 
 @pytest.mark.parametrize(
-    ("item", "problem"), [("Apply", "matches 2 boxes"), ("example", "matches no box"), ("", "no box")]
+    ("item", "problem"), [("Apply", "2 個のチェックボックス"), ("example", "にありません"), ("", "にありません")]
 )
 def test_an_unclear_item_lists_the_candidates_and_changes_nothing(path, item, problem):
     before, done = path.read_bytes(), sadd("handoff", "tick", "最後", item)
     assert (done.returncode, path.read_bytes()) == (2, before)
-    assert problem in done.stderr and "line 8: Apply the rate at checkout" in done.stderr
+    assert problem in done.stderr and "8 行目: Apply the rate at checkout" in done.stderr
 
 
 def test_a_file_is_never_replaced_or_misread(path):
