@@ -9,7 +9,7 @@ from sadd.patterns import pattern
 from sadd.replies.nothing import opens_with_none
 from sadd.replies.sections import Part
 from sadd.replies.shapes import Marker, Section
-from sadd.snapshots.claims import Claim, expand_braces
+from sadd.snapshots.claims import Claim, expand_braces, leading_name
 
 _STATUS = (
     r"new|add(?:ed)?|creat(?:e|ed)|modif(?:y|ied)|updat(?:e|ed)|edit(?:ed)?|chang(?:e|ed)|delet(?:e|ed)|remov(?:e|ed)"
@@ -25,19 +25,26 @@ _NAME = pattern(
     r"|\[(?P<link>[^\]]+)\]\([^)]*\)"
     r"|\*\*(?P<bold>[^*]+?):?\*\*"
     r"|[\"“'](?P<quoted>[^\"”']+)[\"”'](?!\w)"
+    r"|[「『](?P<bracketed>[^」』]+)[」』]"
     r"|(?P<bare>[^\s、（：—]+)"
 )
 _JOINER = pattern(
-    rf"(?:\s*\((?:{_STATUS})\))?(?:\s*[,、]\s*(?:and\s+)?|\s+(?:and|&|\+|/|と)\s+|\s*(?P<arrow>→|->|=>)\s*)",
+    rf"(?:\s*[(（](?:{_STATUS})[)）])?(?:\s*(?:[,、，]\s*(?:and\s+|および|及び)?|と|や|・|および|及び|ならびに)\s*"
+    r"|\s+(?:and|&|\+|/)\s+|\s*(?P<arrow>→|->|=>)\s*)",
     re.IGNORECASE,
 )
 _DESCRIPTION = pattern(r"\s+[-–]{1,2}\s|\s*[—（：]|:\s|\s\((?!\d+\))|\t|$")
 _LOOKS_LIKE_PATH = pattern(r"(?!(?:e\.g|i\.e|n/a|and/or)$)(?:.*\.[A-Za-z]\w*(?:[:#].*)?|.*/.*)", re.IGNORECASE)
 _DELETED = pattern(r"\b(?:deleted?|removed?)\b|削除", re.IGNORECASE)
-_UNCHANGED = pattern(r"\W*(?:unchanged|not (?:changed|modified)|no changes?(?: needed)?|変更なし)\W*$", re.IGNORECASE)
+_UNCHANGED = pattern(
+    r"\W*(?:unchanged|not (?:changed|modified)|no changes?(?: needed)?"
+    r"|(?:に?は\W*)?(?:未変更|(?:変更|修正)は?(?:なし|不要|ありません|していません|していない))(?:です)?)\W*$",
+    re.IGNORECASE,
+)
+_ANOTHER_NAME = pattern(r"\W*[^\s(]*[./][^\s(]|`[^`]+(?<!\))`\s*(?:$|[,:—–(、：（をと-])")
 _BEFORE_DESCRIPTION = pattern(
-    rf"^[`*_\"”']*(?:\]\([^)]*\))?[*_]*"
-    rf"(?:[\s:：—–(（,、;-]|(?:{_STATUS})(?: file)?(?:[)）]|(?= ?(?:[\t:：—–,、;-]|\.?$))\.?))*",
+    rf"^[`*_\"”'」』]*(?:\]\([^)]*\))?[*_]*(?: ?[をにの](?![ぁ-ん]))?"
+    rf"(?:[\s:：—–(（,、;-]|(?:{_STATUS})(?: file|しました)?(?:[)）]|(?= ?(?:[\t:：—–,、;-]|[.。]?$))[.。]?))*",
     re.IGNORECASE,
 )
 _LONGEST = 400
@@ -91,27 +98,31 @@ def _leading(line: str, whole: str, *, listed: bool) -> Iterator[Claim]:
         line = line[lead.end() :]
     deleted, first = bool(_DELETED.search(whole)), True
     while name := _NAME.match(line):
-        text, rest = name["code"] or name["link"] or name["bold"] or name["quoted"], line[name.end() :]
+        text = name["code"] or name["link"] or name["bold"] or name["quoted"] or name["bracketed"]
+        rest = line[name.end() :]
         phrase, tentative = "", False
         if not text:
-            text = name["bare"].rstrip(",:;.")
+            text = leading_name(name["bare"]).rstrip(",:;.")
             rest = line[len(text) :]
             ending = _DESCRIPTION.search(line)
             phrase = line[: ending.start()] if ending and ending.start() > len(text) else ""
         if not name["code"] and not _LOOKS_LIKE_PATH.fullmatch(text):
             # `- Makefile — edited` names a file. `- Tests` and `- No other files changed` may not.
             described = listed and first and bool(re.match(r"\s*(?:[—–(]|- )", rest))
-            spaced = listed and first and bool(_LOOKS_LIKE_PATH.fullmatch(phrase)) and len(phrase.split()) <= 3
-            text, tentative = (phrase, False) if spaced and "`" not in phrase else (text, not described)
+            words = leading_name(phrase)
+            spaced = listed and first and bool(_LOOKS_LIKE_PATH.fullmatch(words)) and len(words.split()) <= 3
+            text, tentative = (words, False) if spaced and "`" not in words else (text, not described)
         # After a comma or an arrow, `total` is more likely a function than a file.
         tentative |= not first and not _LOOKS_LIKE_PATH.fullmatch(text)
+        # So is a word with hiragana in it more likely prose, as in "`a.py`と同様にb.pyを修正".
+        tentative |= not first and bool(re.search(r"[ぁ-ん]", text)) and not name["code"]
         if not text or _UNCHANGED.match(rest) or (tentative and not listed):
             return
         joiner = _JOINER.match(rest)
         arrow = bool(joiner and joiner["arrow"])
         yield from expand_braces(Claim(text, deleted or arrow, tentative, phrase))
         line, first = rest[joiner.end() :] if joiner else "", False
-        if not re.match(r"\W*[^\s(]*[./][^\s(]|`[^`]+(?<!\))`\s*(?:$|[,:—–(-])", line):
+        if not _ANOTHER_NAME.match(line):
             return  # What follows the comma or the arrow is description.
 
 

@@ -11,28 +11,46 @@ from sadd.replies.sections import Part
 from sadd.replies.shapes import InvalidReplyError, Record
 
 _NAMED = r"(?:Option |(?:案|選択肢|オプション) ?)"
-_LETTER = r"([A-HＡ-Ｈ])"
+# A number names an option only beside the word for one, or as all that is left of a line.
+_NUMBER = r"[1-8１-８①-⑧]"
+_LETTER = (
+    rf"([A-HＡ-Ｈ]|(?:(?<=案)|(?<=案 )|(?<=選択肢)|(?<=オプション)|(?<=Option )){_NUMBER}(?!\d)"
+    rf"|(?<!\d){_NUMBER}(?=案|\n|$))"
+)
 # Japanese puts no space after the mark.
 _OPTION = pattern(
-    rf"(?:^[ \t*#>+・-]{{0,20}}(?:{_NAMED}?[(（【]?{_NAMED}?{_LETTER}案?\**[)）】:：.．]|案{_LETTER}(?=[ 　]))"
+    rf"(?:^[ \t*#>+・-]{{0,20}}(?:{_NAMED}?[(（【]?(?:{_NAMED}|第)?{_LETTER}案?\**[)）】:：.．]|案{_LETTER}(?=[ 　]))"
     rf"|[(（]{_LETTER}[)）])[*:：]*(?:\s+|(?<=[）】：．])|(?![!-~]))(?=\S)",
     re.MULTILINE,
 )
 _RECOMMENDED = (
-    r"(?i:(?<!not )recommend(?:ation|ed)?|(?<!非)(?:推奨|おすすめ|お勧め|オススメ)(?!し(?:ません|ない)|でき)案?)"
+    r"(?i:(?<!not )recommend(?:ation|ed)?|(?<!非)(?:推奨|おすすめ|お勧め|お薦め|オススメ)"
+    r"(?![度外]|[はも]?(?:し|され|でき|いたし|で[はも]?|じゃ)(?:てい|あり)?(?:ません|な[いく]|ず|かね|にく|づら)|せず)案?)"
 )
 # Japanese may put the option first, as in "案Aを推奨します".
+# What follows the option may take it back, as in "推奨: A以外".
 _RECOMMENDS = pattern(
-    rf"(?<![A-Za-z]){_LETTER}[)）】*案 ]{{0,5}}[をが]{_RECOMMENDED}"
-    rf"|{_RECOMMENDED}(?i:[\W_]|option|is|は|案|選択肢|オプション){{1,20}}?{_LETTER}(?![A-Za-z])"
+    rf"(?<![A-Za-z]){_LETTER}[)）】*案 ]{{0,5}}(?:の方|のほう)?[をが]{_RECOMMENDED}"
+    rf"|{_RECOMMENDED}(?i:[\W_]|option|is|するの|は|第|案|選択肢|オプション){{1,20}}?{_LETTER}(?![A-Za-z])"
+    r"(?![)）】*案 ]{0,5}(?:以外|では|でな|じゃな|より|[はかや]|または|のうち|を(?:避|やめ|除)))"
+)
+# The first half of "AではなくB".
+_PASSED_OVER = pattern(
+    rf"(?<![A-Za-z]){_LETTER}[^A-H\n。、]{{0,20}}?(?:では?なくて?|じゃなくて?|より[もは]?|の代わりに)"
+    rf"(?=[、 *(（【]*{_NAMED}?{_LETTER}(?![A-Za-z]))"
 )
 # "A small change" and "e.g." name no flag.
 _FLAGS = pattern(
-    r"[\W\d]*(?:flags? )?(?!a (?!is\b|on\b|and\b|applies)\w|e\.g)((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |/)?)+)"
-    r"\s*(?:\([^()]*\)(?=\s*[:：—–]))?(.*)",
+    r"[\W\d]*(?:flags? )?(?!a (?!is\b|on\b|and\b|applies)\w|e\.g)((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |[/、・と] ?)?)+)"
+    r"\s*(?:[(（][^()（）]*[)）](?=\s*[:：—–は]))?(?:は(?![いず]))?(.*)",
     re.IGNORECASE | re.ASCII,
 )
-_OFF = ("off", "is off", "are off", "no", "false")
+_TEST_COMMANDS = pattern(
+    r"\W*(?:\w+ )?(?:test commands?|テストコマンド"
+    r"|\w{0,12}テスト(?:\w{0,6}コマンド(?:一覧|例)?(?:は|\b)|の?実行(?:方法)?(?=\**[:：])))",
+    re.IGNORECASE,
+)
+_OFF = ("off", "is off", "are off", "no", "false", "オフ", "オフです", "いいえ", "対象外", "対象外です")
 
 
 class Decision(Record):
@@ -68,8 +86,7 @@ def risk_flags(part: Part) -> dict[str, str]:
 
 def test_commands(part: Part) -> list[str]:
     """Those under `Test commands`, whether that is a bullet, a label or a subheading."""
-    label = re.compile(r"\W*(?:\w+ )?(?:test commands?|テストコマンド)", re.IGNORECASE)
-    start = next((n for n, block in enumerate(part.blocks) if label.match(block.text)), None)
+    start = next((n for n, block in enumerate(part.blocks) if _TEST_COMMANDS.match(block.text)), None)
     if start is None:
         return []
     first, under = part.blocks[start], []
@@ -86,14 +103,15 @@ def decision(part: Part) -> Decision | None:
     text = part.body()
     if not text:
         return None
-    advice = _RECOMMENDS.search(text)
+    advice = _RECOMMENDS.search(_PASSED_OVER.sub(" ", text))
     marks = list(_OPTION.finditer(text))
     options: dict[str, str] = {}
     for mark, end in zip(marks, [*(later.start() for later in marks[1:]), len(text)], strict=False):
         options.setdefault(_letter(mark), text[mark.end() : end].split("\n")[0].strip())
     tagged = [letter for letter, option in options.items() if re.search(_RECOMMENDED, option)]
-    explicit = advice and "\n" not in advice[0]
-    recommended = _letter(advice) if advice and (explicit or not tagged) else tagged[0] if tagged else ""
+    # A tag that closes one option is not advice about the next.
+    explicit = advice and not re.search(rf"\n|{_RECOMMENDED}[)）】]\s*[(（]", advice[0])
+    recommended = _letter(advice) if advice and (explicit or not tagged) else tagged[0] if len(tagged) == 1 else ""
     if recommended not in options:
         raise InvalidReplyError(
             _("USER_DECISION_REQUIRED needs options `(A) …`, `(B) …` and a `Recommendation: A` line.")

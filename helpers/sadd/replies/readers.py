@@ -1,6 +1,7 @@
 """Readers for the lines and sections that several roles write: step numbers, topics, commands and records."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, cast
 
@@ -17,26 +18,46 @@ Depth = Literal["haiku", "sonnet", "opus"]
 
 _HEDGE = pattern(
     r"\b(?:but|however|except|\w*though|unless|if|part(?:ial)?ly|mostly|probably|likely|maybe|perhaps|suspect\w*)\b"
-    r"|ただし|おそらく|一部",
+    r"|ただし|おそらく|恐らく|たぶん|多分|一部|可能性|かもしれ|思われ|推測",
     re.IGNORECASE,
 )
-_STEPS = pattern(
-    r"(?:(?:steps?|ステップ|#)? ?\d{1,3}(?: ?[-–] ?\d{1,3})?(?!\d|/| of )(?:[,、]| and\b)? ?)+", re.IGNORECASE
-)
+_STEPS = pattern(r"(?:(?:steps?|#)? ?\d{1,3}(?: ?[-–] ?\d{1,3})?(?![\d/件つ個]| of )(?:,| and\b)? ?)+", re.IGNORECASE)
 _STATUS = (
     r"(?:(?:not|never|\w+n't)(?: yet| fully| been| be)* (?:done|complete|finish|start|implement|attempt|appl)\w*"
     r"|not yet|incomplete|unfinished|blocked|skipped|partial(?:ly)?|partly|deferred|postponed|pending|failed"
     r"|in progress|(?:half|mostly)[ -]done|todo|wip)\b"
+)
+_JAPANESE_STATUS = (
+    r"(?:未(?:完[了成]?|実[施装行]|着手|対応|適用|反映|作成|達成?)?|途中|スキップ|保留|見送り?|後回し|先送り|持ち越し|断念|失敗"
+    r"|(?:作業|対応|実装|進行|着手)中|(?:対応|実装|実施)(?:予定|不可能?|なし)|待ち|対象外|まだ|これから)"
+)
+# These end a title as readily as a status: "ユーザーをブロック".
+_JAPANESE_STOPPED = r"(?:ブロック|省略|中断|中止|延期)"
+_JAPANESE_ENDING = (
+    r"(?:です|でした|[とに]?し?ま(?:した|す)|した|して(?:います|いる)|され\w{1,5}|のまま(?:です)?|まで|のため|中)?$"
 )
 # A status opens a clause, or follows "was", or ends a clause. In "Hide blocked users" the word does none of these.
 _UNFINISHED = pattern(
     rf"^(?:(?:only|still|but|left) )*{_STATUS}|^(?:could|did|can) ?(?:not|n?'t)\b"
     rf"|^(?:(?!\b(?:as|that|who|which|why|when|if|whether)\b).)*?"
     rf"\b(?:(?:is|are|was|were|remains?|but) (?:only |still )?{_STATUS}|{_STATUS}(?: done| for now| yet)?$)"
-    r"|(?:未完[了成]?|未実[施装]|未着手|未対応|途中|スキップ|保留)(?:です|しました|のまま|まで|のため|中|$)|^一部のみ|❌",
+    rf"|(?:{_JAPANESE_STATUS}|(?<!を){_JAPANESE_STOPPED}){_JAPANESE_ENDING}|❌"
+    r"|^(?:まだ|未(?:完了|着手|実装|対応)のため)|(?:^|は)(?:一部(?:のみ|だけ|$)|(?:一部|部分的に?|半分|ほぼ|途中まで)(?:完了|実装|対応))"
+    r"|(?:実装|実施|対応|完了|完成|着手|適用)[はがも]?(?:し|でき|出来|され)(?:て[いお]?り?)?(?:ません|ない$|なかった|ず)"
+    r"|(?:^|は)(?:でき|出来|やって|終わって|終わり)て?い?(?:ません|ない$|なかった|ず)|(?:実装|対応)せず",
     re.IGNORECASE,
 )
+# Any other denial may or may not be about the step. "空行を出力しない" and "中身は変えません" are titles.
+_DOUBTFUL = pattern(
+    r"(?<!し)(?<!変え)ません|ませんでした|(?:動作|機能|成功|パス)し(?:ません|ない$)"
+    rf"|(?:(?<!し)(?<!変え)ない|なかった|[きせらわえけ]ず|残って(?:います|いる)|予定|{_JAPANESE_STOPPED}){_JAPANESE_ENDING}"
+)
+_EXCEPTION = pattern(r"\d ?(?:以外|[をは]除|のうち)|\bexcept (?:for )?(?:steps? )?\d")
 _NOUN_TITLE = pattern(r"^(?:Blocked|Skipped|Partial|Incomplete|Pending|Failed|Deferred) (?=[a-z]{3,}s\b)")
+_COMMANDS = pattern(
+    r"(?:[^`:：]{1,40}(?:[:：]|コマンドは)\W*?)?"
+    r"((?:`[^`]+`(?:[,;、，；・ 　]|and|と|および|及び|ならびに|そして|の後に?|（[^`（）]*）)*)+)"
+)
 
 
 class Topic(Record):
@@ -82,14 +103,28 @@ def numbers(part: Part) -> list[str]:
         item = re.sub(r"^\s*[-*+]\s+(?:\[[xX]\]\s*)?", "", line).strip()
         unticked = item.startswith("[ ]")
         item = item.removeprefix("[ ]").strip()
-        lead = _STEPS.match(item[:500])
+        said = _with_plain_numbers(item[:1000])
+        lead = _STEPS.match(said[:500])
         named = _expanded(lead[0]) if lead else [item]
-        unfinished = unticked or _is_unfinished(item[lead.end() :] if lead else item)
+        clauses = _clauses(said[lead.end() :] if lead else said)
+        unfinished = unticked or any(map(_UNFINISHED.search, clauses))
+        doubtful = _EXCEPTION.search(said) or any(map(_is_doubtful, clauses))
+        if (
+            doubtful
+            and not (unfinished or under_status)
+            and (lead or line[0].isspace() or re.search(r"step ?\d", said))
+        ):
+            raise InvalidReplyError(
+                _("Under `Completed steps`, give only the numbers of the finished steps, and not: {line}").format(
+                    line=item[:80]
+                )
+            )
         if not lead and (item.startswith("#") or item.rstrip("*").endswith((":", "："))):
-            under_status = unfinished  # A label such as `Not done:` speaks for the lines under it.
+            # A label such as `Not done:` speaks for the lines under it.
+            under_status = unfinished or bool(re.match(r"\W*(?:未[完実着対]|残)|.*(?:ていない|なかった)", said))
         if unfinished or under_status:
             undone.update(named, above if line[0].isspace() and not lead else ())
-            undone.update(_expanded(" ".join(re.findall(r"(?i)(?:steps? |: )([\d, –-]+)", item[:500]))))
+            undone.update(_expanded(" ".join(re.findall(r"(?i)(?:steps? ?|: |(?<=[^ -~]):)([\d, –-]+)", said[:500]))))
         above = above if line[0].isspace() else named
         done += named
     return [item for item in dict.fromkeys(done) if item not in undone]
@@ -101,9 +136,21 @@ def _expanded(steps: str) -> list[str]:
     return list(map(str, sorted(found)))
 
 
-def _is_unfinished(text: str) -> bool:
-    words = _NOUN_TITLE.sub("", re.sub(r"`[^`]*`|\*", "", text[:1000]).lstrip(" .):：—–-"))
-    return any(_UNFINISHED.search(clause.strip()) for clause in re.split(r"[.,:;()\[\]（）、。：—–→|]| - ", words))
+def _with_plain_numbers(text: str) -> str:
+    """`ステップ①〜③と５` becomes `step1-3,5`."""
+    text = unicodedata.normalize("NFKC", re.sub(r"([①-⑳])(?=[①-⑳\d])", r"\1,", text))
+    text = re.sub(r"(?:ステップ|手順)(?= ?\d)", "step", text)
+    text = re.sub(r"(?<=\d) ?(?:[〜~ー−]|から) ?(?:step ?)?(?=\d)", "-", text)
+    return re.sub(r"(?<=\d)[ 、]*(?:[、・と]|および|及び) ?(?=(?:step ?)?\d)", ",", text)
+
+
+def _clauses(text: str) -> list[str]:
+    words = _NOUN_TITLE.sub("", re.sub(r"`[^`]*`|\*", "", text).lstrip(" .):—–-"))
+    return [clause.strip() for clause in re.split(r"[.,:;!()\[\]【】、。—–→|]| - ", words)]
+
+
+def _is_doubtful(clause: str) -> bool:
+    return bool(_DOUBTFUL.search(clause)) and not ("問題" in clause and is_nothing(clause))
 
 
 def suggestions(part: Part) -> list[str]:
@@ -126,7 +173,7 @@ def commands(part: Part) -> list[str]:
         if block.kind == "fence":
             lines = block.text.replace("\\\n", " ").split("\n")
             found += [line.strip().removeprefix("$ ") for line in lines if line.strip()[:1] not in ("", "#")]
-        elif lead := re.match(r"(?:[^`:：]{1,40}[:：]\W*?)?((?:`[^`]+`(?:[,;、 ]|and)*)+)", block.text):
+        elif lead := _COMMANDS.match(block.text):
             found += re.findall(r"`([^`]+)`", lead[1])
     return found
 

@@ -15,6 +15,13 @@ _LABEL = pattern(r"(?:#{1,6} *|\*\*|__)?([^\s*#:：-][^*:：]{1,40}?)(?:\*\*|__)
 _MARKER = pattern(
     r"[\s>#*_`+-]*(?:\d+[.)]\s[\s*`]*)?([A-Za-z]+(?:_[A-Z]+)*)[*_`]*\s*(?:[:：]|$)(?:[*_`]+(?=\s|$))?(.*)"
 )
+# Each way of numbering a list. Markdown knows only `1. ` and `1) `.
+_NUMBERINGS = (
+    pattern(r"\d{1,3}(?:[.)]\s+|(?:．(?![０-９])|）|[.)、](?=[^ -~]|`))\s*)"),
+    pattern(r"[①-⑳][.．:：]?\s*"),
+    pattern(r"[(（]\d{1,3}[)）]\s*"),
+    pattern(r"(?:Step|ステップ|手順) ?\d{1,3}[.．:：]\s*"),
+)
 _ANY_CASE = ("VERDICT", "PROPOSALS", "READINESS")
 
 
@@ -37,15 +44,31 @@ class Part:
         if is_nothing(self.text):
             return []
         groups: list[list[str]] = []
-        listed = any(block.kind in ("item", "row") for block in self.blocks)
         headed = bool(self.blocks) and self.blocks[0].kind == "heading"
-        for block in self.blocks:
+        bulleted = "" if headed else _as_bullets(self.text)
+        blocks = markdown.blocks(bulleted) if bulleted else self.blocks
+        listed = any(block.kind in ("item", "row") for block in blocks)
+        for block in blocks:
             leads = block.kind == "row" or (block.kind, block.level) == ("item", 1)
             if block.kind == "heading" if headed else leads or (not listed and block.kind == "text"):
                 groups.append([])
             if groups:
                 groups[-1].append(block.text.strip().replace("\t", " | "))
         return [item for item in map("\n".join, groups) if not is_nothing(item)]
+
+
+def _as_bullets(text: str) -> str:
+    """A list numbered `1．` or `①` as Markdown, or nothing if it is not one. Any other numbering is part of an item."""
+    lines = text.split("\n")
+    fenced = {n for block in markdown.outline(text) if block.kind == "fence" for n in range(block.start, block.end)}
+    prose = [(number, line) for number, line in enumerate(lines) if number not in fenced]
+    numbering = next((it for _, line in prose for it in _NUMBERINGS if it.match(line)), None)
+    marks = {number: mark for number, line in prose if numbering and (mark := numbering.match(line))}
+    is_markdown = all(re.fullmatch(r"[0-9]+[.)][ \t]+", mark[0]) for mark in marks.values())
+    if is_markdown or lines[0].startswith(("- ", "* ", "+ ")):
+        return ""
+    lines = [f"- {line[marks[n].end() :]}" if n in marks else f"  {line}" for n, line in enumerate(lines)]
+    return "\n".join(lines[min(marks) :])
 
 
 class Document:

@@ -11,6 +11,10 @@ from sadd.patterns import pattern
 
 _LOCATION = pattern(r"(?::L?\d+(?:[-–:,] ?L?\d+)*|#L\d+(?:-L?\d+)?|::[\w:.]+|:\w+\(\))$")
 _BRACES = pattern(r"\{([^{}]*,[^{}]*)\}")
+# Japanese runs on from a name with no space, as in "a.pyを修正".
+# A name may itself be Japanese, so these are only guesses.
+_AFTER_EXTENSION = pattern(r"\.[A-Za-z][A-Za-z0-9]*(?::[0-9-]+)?(?=[　-鿿！-｠]|$)")
+_PARTICLE = pattern(r"(?<=.)を|(?<=[!-~])[にのとはへもでがや]")
 
 
 class Claim(Struct, frozen=True, omit_defaults=True):
@@ -35,9 +39,24 @@ def expand_braces(claim: Claim) -> list[Claim]:
     return [Claim(head + part.strip() + tail, claim.deleted, phrase=claim.text) for part in match[1].split(",")]
 
 
+def leading_name(words: str) -> str:
+    """Unquoted words without the Japanese that follows a name."""
+    words = words[0:1] + words[1:].partition("を")[0]
+    if extension := _AFTER_EXTENSION.search(words):
+        return words[: extension.end()]
+    return _PARTICLE.split(words)[0]
+
+
+def _longer_names(claim: Claim) -> list[str]:
+    """`Node.jsの使い方.mdを更新` may be about `Node.js` or about `Node.jsの使い方.md`."""
+    words = claim.phrase if claim.phrase.startswith(claim.text) else ""
+    ends = {it.end() for it in _AFTER_EXTENSION.finditer(words)} | {it.start() for it in _PARTICLE.finditer(words)}
+    return [words[:end] for end in sorted(ends, reverse=True) if len(claim.text) < end < len(words)]
+
+
 def readings(claim: Claim, root: Path, cwd: Path) -> Iterator[str]:
     """Every path the claim could mean. The exact text is first: a name may really end in `:1`."""
-    for text in filter(None, (claim.phrase, claim.text)):
+    for text in filter(None, (claim.phrase, *_longer_names(claim), claim.text)):
         yield from _placed(text, root, cwd)
     yield from spellings(claim.text, root, cwd)
 
