@@ -41,7 +41,8 @@ _PASSED_OVER = pattern(
 )
 # "A small change" and "e.g." name no flag.
 _FLAGS = pattern(
-    r"[\W\d]*(?:flags? )?(?!a (?!is\b|on\b|and\b|applies)\w|e\.g)((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |[/、・と] ?)?)+)"
+    r"[\W\d]*(?:flags? )?(?!a (?!is\b|on\b|and\b|applies)\w|e\.g)"
+    r"((?:(?:f[123]|[a-e])\b[*`)\]]*(?:, ?| and |[/、・と] ?)?)+)"
     r"\s*(?:[(（][^()（）]*[)）](?=\s*[:：—–は]))?(?:は(?![いず]))?(.*)",
     re.IGNORECASE | re.ASCII,
 )
