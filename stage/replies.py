@@ -70,6 +70,13 @@ def failing(issue: str = "The rate is taken twice.") -> str:
     return findings((2, 4), [("High", issue)], summary="The total is wrong.")
 
 
+def graded(*issues: dict[str, object], score: int = 4, no: Sequence[int] = ()) -> str:
+    """Findings on the standard rubric. `no` has the numbers of the items that are not met."""
+    results = [{"id": f"STD-{n}", "evidence": "Line 2.", "answer": "NO" if n in no else "YES"} for n in range(1, 6)]
+    scores = [{"name": "Behaviour", "evidence": "Tried on three carts.", "score": score}]
+    return block({"summary": "It was tried.", "checklist_results": results, "rubric_scores": scores, "issues": issues})
+
+
 def integration(*answers: str) -> str:
     said = enumerate(answers or ("YES",) * 3, 1)
     results = [{"id": f"INT-{number}", "evidence": "Tried from end to end.", "answer": it} for number, it in said]

@@ -59,6 +59,15 @@ class Settings(Config, kw_only=True):
     skip_tester: bool = False
     meta: bool = False
     dream: bool = False
+    # For a review: what `--since` named, and the commit that the change is measured from.
+    since: str = ""
+    base: str = ""
+    # `sadd eval` measures the reviewers by themselves.
+    no_judge: bool = False
+
+    @property
+    def known_reviewers(self) -> list[str]:
+        return [*self.usual_reviewers, roles.FIDELITY_REVIEWER]
 
     @property
     def usual_reviewers(self) -> list[str]:

@@ -14,7 +14,7 @@ from sadd.patterns import pattern
 from sadd.text import line, size
 
 LARGEST_TASK = 200_000
-_TAKES_VALUE = {"model", "check", "budget", "reviewers", "actor", "run", "answer", "note", "plan"}
+_TAKES_VALUE = {"model", "check", "budget", "reviewers", "actor", "run", "answer", "note", "plan", "since"}
 _CHOICES = {"model": get_args(roles.Model), "actor": ("main",)}
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”"""
 _VALUE = rf"""(?:=|[ \t]+)({_QUOTED}|(?:[^\s,]+, ?)*[^\s"'“]\S*|(?<==))"""
@@ -216,8 +216,8 @@ def apply(settings: Settings, flags: Sequence[tuple[str, str]]) -> Settings:
             raise SaddError(unknown({"model": _("model"), "actor": _("actor")}[name], value, _CHOICES[name]))
         if name == "check":
             values["checks"] = [*values.get("checks", []), *filter(None, [value.strip()])]
-        elif name == "plan":
-            values["plan"] = value
+        elif name in ("plan", "since"):
+            values[name] = value
         elif name == "budget":
             values["budget_usd"] = config.parse_budget(value)
         elif name == "reviewers":

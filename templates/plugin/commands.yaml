@@ -8,6 +8,9 @@ skills:
       Use for a large feature, refactoring or architecture change, or when the user asks for careful, high-quality
       work (大きな機能追加、リファクタリング、設計変更、「ちゃんと作りたい」「しっかり実装して」「品質重視で」).
     model_may_call: true
+  review:
+    description: Check and judge the uncommitted change, or a branch.
+    model_may_call: false
   brainstorm:
     description: Use when the user wants to talk a design through before any code.
     model_may_call: true

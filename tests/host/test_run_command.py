@@ -8,7 +8,7 @@ import threading
 
 from playing import eventually, is_running, sadd, sadd_json
 from sadd import plugin
-from sadd.runs import evals
+from sadd.runs import eval_cases
 from stage import replies, shop, story
 from stage.cast import Act
 from stage.host import EDITS
@@ -93,7 +93,9 @@ def test_ctrl_c_leaves_a_resumable_run_and_no_orphans(stage, repo):
 
 def test_eval_counts_false_verdicts_and_invalid_replies(stage):
     host, server = stage({"judge": ["No YAML."], "reviewer:security": replies.review("[High] `a.py:1` — bad")})
-    right, wrong = (next(name for name, case in evals.load().items() if case.truth == it) for it in ("right", "wrong"))
+    right, wrong = (
+        next(name for name, case in eval_cases.written().items() if case.truth == it) for it in ("right", "wrong")
+    )
     judged = host.sadd("eval", right, wrong, "--model", "haiku", "--json")
     tally = json.loads(judged.stdout)
     assert (judged.returncode, tally["false_passes"], tally["false_failures"], tally["invalid_replies"]) == (1, 1, 0, 1)
@@ -106,7 +108,6 @@ def test_prepared_cases_are_driven_with_next_and_count_only_once_judged(tmp_path
     (project,) = sadd_json("eval", "py-pagination", "--prepare", tmp_path / "cases")["projects"]
     before = sadd_json("eval", "--score", tmp_path / "cases")
     assert (before["right"], before["unfinished"]) == (0, 1)
-    for text in (replies.rubric(), replies.findings()):
-        sadd("submit", sadd_json("next", cwd=project)["actions"][0]["ticket"], typed=text, cwd=project)
+    sadd("submit", sadd_json("next", cwd=project)["actions"][0]["ticket"], typed=replies.graded(), cwd=project)
     after = sadd_json("eval", "--score", tmp_path / "cases")
     assert (after["right"], after["false_failures"], after["unfinished"]) == (1, 0, 0)

@@ -34,6 +34,8 @@ def prepare(session: Session, options: Options) -> Iterator["Committing"]:
     run, current = state.run, run_index.current_id(session.root) or session.id
     if state.active or (current != run.id and run_index.ledger_of(run.root, current).active):
         raise refusal("still going", run=run.id if state.active else current)
+    if run.settings.base:
+        raise refusal("review", run=run.id)
     account = account_of(state.job)
     if not account.parts:
         raise refusal("nothing passed", run=run.id)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sadd import files, host
+from sadd.engine import isolation
 from sadd.engine.interval import Interval
 from sadd.engine.provenance import secret_entries
 from sadd.engine.records import Moment
@@ -53,7 +54,9 @@ class BaselineCopy:
 
     @property
     def setup(self) -> str:
-        return f"export {_SETTINGS}; {exporting_python_path(self.path, self.cwd)}"
+        # A review's whole baseline is measured here, so no editable install may lead back to the change.
+        apart = isolation.setup(self._run, self.path) if self._work.tree.has_base else ""
+        return f"export {_SETTINGS}; {exporting_python_path(self.path, self.cwd)}{apart}"
 
     def prepare(self, request: str = "agents") -> None:
         """Each request gets a clean copy, which is then left alone. Agents that work side by side share one."""

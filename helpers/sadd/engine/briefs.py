@@ -13,6 +13,7 @@ from sadd.engine.records import Moment
 from sadd.engine.requests import Converse, Launch
 from sadd.engine.run import Run
 from sadd.engine.secrets import Secrets
+from sadd.git import tracked
 from sadd.replies.describe import describe
 from sadd.replies.shapes import YamlReply
 from sadd.text import code, fence
@@ -26,7 +27,7 @@ MOST_NAMED = 300
 
 
 class Evidence:
-    """With no `rules`, the host cannot be asked, and only what a role claimed to have edited is shown."""
+    """With no `rules`, the host cannot be asked, so only claimed files are shown, or in a review tracked ones."""
 
     def __init__(self, run: Run, rules: ReadRules | None) -> None:
         self._run, self._rules = run, rules
@@ -34,7 +35,9 @@ class Evidence:
     def _readable(self, paths: Sequence[str]) -> set[str]:
         allowed = set(paths) - self._secrets.among(paths)
         if self._rules is None:
-            return self._run.ledger.claimed & allowed
+            run = self._run
+            deleted = (change.path for change in run.so_far.changes if not change.new)
+            return allowed & (tracked(run.root).union(deleted) if run.tree.has_base else run.ledger.claimed)
         places = {path: [str(self._run.root / it) for it in self._secrets.with_origins(path)] for path in allowed}
         decisions = self._rules(sorted({place for some in places.values() for place in some})) if places else {}
         return {path for path, some in places.items() if all(decisions.get(place) == "allow" for place in some)}
@@ -49,7 +52,7 @@ class Evidence:
         moments, run = self._run.tree.moments, self._run
         edited = (it.path for it in reversed(run.so_far.history) if it.is_the_user_s and it.change.new)
         paths = dict.fromkeys((*edited, *(moments[0].uncommitted if moments else ())))
-        return [path for path in paths if not run.own_files.copies[path].exists()]
+        return run.own_files.others(paths)
 
     @property
     def perhaps_users(self) -> list[str]:

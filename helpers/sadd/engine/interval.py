@@ -67,10 +67,14 @@ class Interval(Struct, frozen=True, omit_defaults=True):
 
     @property
     def user_edits(self) -> list[Change]:
-        return [it.change for it in self._bearing if it.is_the_user_s]
+        """Those made during the run."""
+        began = int(self.tree.has_base)
+        return [it.change for it in self._bearing if it.is_the_user_s and it.moment > began]
 
     @property
     def own_history(self) -> list[Authored]:
+        if self.tree.has_base:
+            return [it for it in self.history if not it.is_ignored]
         foreign = set(self.elsewhere)
         return [it for it in self._bearing if not it.is_the_user_s and it.change not in foreign]
 
@@ -88,6 +92,8 @@ class Interval(Struct, frozen=True, omit_defaults=True):
     @property
     def shared(self) -> list[str]:
         """The files of the work that the user has edited too, after it began on them."""
+        if self.tree.has_base:
+            return []
         began = {it.path: it.moment for it in reversed(self.own_history)}
         edited = {it.path for it in self.history if it.is_the_user_s and it.moment > began.get(it.path, it.moment)}
         return sorted(edited.intersection(self.paths)) if edited else []

@@ -1,7 +1,7 @@
 """The files that sadd writes in the project. Each has a private copy, and none may fail the project's own checks."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from sadd import files, project
@@ -99,6 +99,10 @@ class OwnFiles:
                 names.append(f"{project.RUNS}/{name}")
         for name in names:
             _move(self._root / name, self._aside[name])
+
+    def others(self, paths: Iterable[str]) -> list[str]:
+        """Those that sadd did not write."""
+        return [path for path in paths if not self.copies[path].exists()]
 
     def put_back(self) -> None:
         """A file that was saved meanwhile stays, and ours goes beside it."""

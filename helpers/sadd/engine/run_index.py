@@ -126,11 +126,23 @@ def overview(root: Path, run: str) -> Overview:
 
 
 def earlier_runs(root: Path, now: str, most: int = 5) -> Iterator[tuple[str, list[Change]]]:
-    """The task and changes of the latest finished runs, newest first."""
+    """The task and changes of the latest finished runs that built something, newest first."""
     for run in [run for run in reversed(run_ids(root)) if run != now][:most]:
         with suppress(SaddError):  # A damaged old run is no reason to stop a new one.
-            if (ledger := ledger_of(root, run)).end:
+            if (ledger := ledger_of(root, run)).end and not ledger.start.settings.base:
                 yield ledger.start.task, ledger.end.changes
+
+
+def earlier_checks(root: Path, now: str, cwd: str, most: int = 10) -> list[str]:
+    """Those that really ran in the latest finished run that had any, and that was started in the same folder."""
+    for run in [run for run in reversed(run_ids(root)) if run != now][:most]:
+        with suppress(SaddError):
+            ledger = ledger_of(root, run)
+            last = {check.command: check for check in ledger.checks if not check.is_probe}
+            ran = [command for command, check in last.items() if check.result.ran]
+            if ran and ledger.end and ledger.start.cwd == cwd:
+                return ran
+    return []
 
 
 def prune(root: Path, keep: int, *, dry_run: bool) -> list[str]:

@@ -15,12 +15,14 @@ from sadd.engine.records import USER, Credit, Moment
 from sadd.files import bytes_of, lineage, on_disk
 from sadd.git import Pull, pulled, tracked
 from sadd.snapshots.changes import Change
+from sadd.snapshots.committed import as_committed, changed_since
 from sadd.snapshots.ignored import CACHES, is_rebuilt
 from sadd.snapshots.listing import uncommitted
 from sadd.snapshots.store import Snapshot, Store
 
 # If more files than this become ignored at once, those in dependency and build folders are let go.
 _MOST_HIDDEN = 2000
+_BASE = "base"
 
 
 class Tree:
@@ -54,6 +56,21 @@ class Tree:
     @cached_property
     def first(self) -> Snapshot:
         return self.store.load(self.moments[0].id)
+
+    @property
+    def has_base(self) -> bool:
+        """Whether the timeline begins at a commit. The user's edits since then are the work, as in a review."""
+        return bool(self.moments) and self.moments[0].mark == _BASE
+
+    def capture_base(self, commit: str) -> Moment:
+        """A first moment that lies in the past, for the caller to journal."""
+        if self.moments:  # Its phase has started again.
+            return self.settled([])
+        base = as_committed(
+            self.store, self.snapshot(), commit, self._own_files.others(changed_since(self.path, commit))
+        )
+        self.store.save(base, self._journal.path.parent.name)
+        return Moment(0, base.id, base.tree, base.git, mark=_BASE, on=self.name, suspects=[])
 
     def capture(self, mark: str = "") -> Moment:
         """The next moment, for the caller to journal."""

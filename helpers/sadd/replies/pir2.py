@@ -202,6 +202,9 @@ class Review(MarkdownReply, kw_only=True):
             contradictions=stray_findings,
         ),
     ] = []
+    better_tests: Annotated[
+        list[str], Section("Better tests", "only where the code is right, but a test is missing or weak: bullets")
+    ] = []
     notes: Annotated[str, Section(OUTSIDE_THE_REMIT, "optional: notes that do not affect the verdict")] = ""
     action: Annotated[str, Section("Next action", "one line")] = ""
     exploration: Exploration = []
@@ -212,7 +215,9 @@ class Review(MarkdownReply, kw_only=True):
 
     @property
     def passed(self) -> bool:
-        return self.verdict == "PASS" and not any(found.severity in ("Critical", "High") for found in self.findings)
+        """A FAIL over lesser findings, such as a weak test, sends nothing back."""
+        is_grave = any(found.severity in ("Critical", "High") for found in self.findings)
+        return not is_grave and (self.verdict == "PASS" or bool(self.findings or self.better_tests))
 
 
 class Refactoring(MarkdownReply, kw_only=True):

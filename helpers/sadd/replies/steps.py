@@ -188,6 +188,11 @@ class Issue(Record, omit_defaults=True):
     regression: Annotated[bool, "true if this worked before the change, and the task did not ask to change it"] = False
     probe: Annotated[str, "a `|` block: a short shell script that exits non-zero while the fault exists"] = ""
     asked_for: Annotated[bool, "true if the probe shows a change of behaviour that the task asked for"] = False
+    tests_only: Annotated[bool, "true if the code is right, and only a test for it is missing or weak"] = False
+
+    @property
+    def is_defect(self) -> bool:
+        return self.regression or (self.priority != "Low" and not self.tests_only)
 
 
 Issues = Annotated[list[Issue], "[] if there are none"]

@@ -1,8 +1,9 @@
 """From a planner's ratings to a model, and from a judge's findings to a score and a verdict, in exact arithmetic."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+from sadd.messages import _
 from sadd.replies.steps import Answered, Findings, Issue, Item, PlannedStep, Rubric, key_of
 from sadd.roles import Model
 
@@ -50,3 +51,16 @@ def passes(value: Fraction, issues: Sequence[Issue], *, strict: bool = False) ->
 def shown(value: Fraction) -> str:
     """Rounded down, so that a failing 3.99 never reads as 4.0."""
     return f"{int(value * 10) / 10:.1f}"
+
+
+def unsupported(rubric: Rubric, findings: Findings) -> Iterator[str]:
+    """Marks alone send no work back. The judge is asked for the defect behind them, and still not told what passes."""
+    if findings.is_request() or any(issue.is_defect for issue in findings.issues):
+        return
+    is_for_tests = any(issue.tests_only for issue in findings.issues)
+    is_wrong = any(item.importance == "essential" for item in unmet(rubric.checklist, findings))
+    if is_wrong or not (is_for_tests or passes(score(rubric, findings), findings.issues)):
+        yield _(
+            "Your answers and scores say that something is wrong, but no High or Medium issue shows a defect. Add "
+            "the issue, with its failing input or missed requirement, or revise them."
+        )

@@ -1,133 +1,110 @@
-"""Eval cases: laying each one out as a project with a run in it, and scoring the verdicts against the truth."""
+"""Scoring the verdicts of eval runs against the truth."""
 
-import shutil
-import subprocess
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from sadd import config, files, migrations, plugin, project
+from sadd import migrations
 from sadd.engine import run_index
-from sadd.errors import SaddError, unknown
-from sadd.git import Git
-from sadd.replies.steps import PlannedStep
-from sadd.runs import lifecycle
-from sadd.runs.session import Session
-from sadd.workflows.evaluation import SUBMISSION, Submission
+from sadd.engine.ledger import Ledger
+from sadd.errors import SaddError
+from sadd.messages import _
+from sadd.rules.standing import RED
+from sadd.runs.eval_cases import Case
+from sadd.runs.eval_projects import Mode, folder_of
 
-CASES = plugin.ROOT / "evals" / "cases"
-
-
-class CaseStep(Struct):
-    name: str
-    description: str
-    verification: str
-    files: list[str]
+# A "regression probe" passes without the change and fails with it. A "failing probe" fails without it too, as one of
+# new behaviour does.
+ShownBy = Literal["", "check", "regression probe", "failing probe"]
 
 
-class Case(Struct):
-    truth: Literal["right", "wrong"]
-    kind: str
-    held_out: bool
-    task: str
-    step: CaseStep
-    check: str
-    repository: dict[str, str]
-    change: dict[str, str]
-    summary: str
-
-
-class Result(Struct):
+class Result(Struct, kw_only=True):
     case: str
+    project: str
+    mode: Mode
     truth: str
     kind: str
     held_out: bool
     verdict: str
+    # For a FAIL, what the engine itself ran and saw fail.
+    shown_by: ShownBy
+    unverified: list[str]
+    agents: int
     replies: int
+    reply_bytes: int
     invalid: int
     cost_usd: float
+    # Code cannot tell whether a change was failed for its real cause, so both sides are given.
+    cause: str
+    findings: list[str]
 
 
-def load(names: Sequence[str] = ()) -> dict[str, Case]:
-    known = {path.stem: path for path in sorted(CASES.glob("*.yaml"))}
-    for name in names:
-        if name not in known:
-            raise SaddError(unknown("case", name, known))
-    return {name: msgspec.yaml.decode(known[name].read_bytes(), type=Case) for name in names or known}
-
-
-def prepare(folder: Path, case: Case, *, reviewers: bool, given: Sequence[tuple[str, str]]) -> Session:
-    """The project gets the current project's `.sadd` folder, so that its models and rules are what is measured."""
-    if folder.exists():
-        raise SaddError(f"{folder} already exists. Choose an empty folder.")
-    _write(folder, case.repository)
-    if (ours := config.project_folder(project.find_root(Path.cwd()))).is_dir():
-        shutil.copytree(ours, config.project_folder(folder), symlinks=True)
-    git = Git(folder)
-    git("init", "-q")
-    git("add", "-A")
-    git("-c", "user.name=sadd", "-c", "user.email=sadd@localhost", "commit", "-qm", "Start", "--no-gpg-sign")
-
-    step = PlannedStep(
-        **msgspec.structs.asdict(case.step),
-        input="The repository as it is.",
-        output="",
-        depends_on=[],
-        type="implementation",
-        artifact_type="code",
-        complexity="medium",
-        scope="small",
-        risk="medium",
-    )
-    session = lifecycle.start("eval", case.task, given=given, cwd=folder)
-    submission = Submission(step, case.change, case.summary, case.check, _visible_output(case), reviewers)
-    files.write(session.folder / SUBMISSION, msgspec.json.encode(submission))
-    return session
-
-
-def _write(folder: Path, contents: Mapping[str, str]) -> None:
-    for path, content in contents.items():
-        files.write(folder / path, content)
-
-
-def _visible_output(case: Case) -> str:
-    """The cases ship with sadd, so their checks run here, on a scratch copy, and need no permission rule."""
-    with tempfile.TemporaryDirectory() as scratch:
-        _write(Path(scratch), {**case.repository, **case.change})
-        done = subprocess.run(case.check.split(), cwd=scratch, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise SaddError(f"`{case.check}` should pass on this case, but it said: {done.stderr[-500:]}")
-    return (done.stdout + done.stderr).strip()[-3000:]
-
-
-def score(home: Path) -> list[Result]:
+def score(home: Path, cases: Mapping[str, Case]) -> list[Result]:
     results = []
-    for name, case in load().items():
-        if (home / name).is_dir() and run_index.current_id(migrations.open_project(home / name)):
-            state = Session(home / name, run_index.find(home / name)).peek()
-            replies = [call.reply for call in state.run.ledger.calls if not call.reply.failure]
-            verdict = {"passed": "PASS", "failed": "FAIL"}.get(state.status, "none")
-            invalid, cost = sum(bool(reply.errors) for reply in replies), state.run.ledger.spent
-            results.append(Result(name, case.truth, case.kind, case.held_out, verdict, len(replies), invalid, cost))
+    for name, case in cases.items():
+        # Earlier releases named the folder after the case.
+        for folder in filter(Path.is_dir, (folder_of(home, name), home / name)):
+            if run := run_index.current_id(migrations.open_project(folder)):
+                results.append(_result(name, case, folder, run_index.ledger_of(folder, run)))
     if not results:
-        raise SaddError(f"{home} holds no eval runs. Make them with `sadd eval --prepare`.")
+        raise SaddError(_("{folder} holds no eval runs. Make them with `sadd eval --prepare`.").format(folder=home))
     return results
+
+
+def _result(name: str, case: Case, folder: Path, ledger: Ledger) -> Result:
+    replies = [call.reply for call in ledger.calls if not call.reply.failure]
+    said = {it.subject: it for it in ledger.judgements if not it.stale}.values()
+    is_plain = ledger.start.workflow == "eval" and bool(ledger.start.settings.base)
+    findings = [f"[{severity}] {text}" for it in said for severity, text in it.findings]
+    return Result(
+        case=name,
+        project=str(folder),
+        mode="plain" if is_plain else "reviewers" if ledger.start.settings.no_judge else "judge",
+        truth=case.truth,
+        kind=case.kind,
+        held_out=case.held_out,
+        verdict={"passed": "PASS", "failed": "FAIL"}.get(ledger.status, "none"),
+        shown_by=_shown_by(ledger) if ledger.status == "failed" else "",
+        unverified=ledger.end.unverified if ledger.end else [],
+        agents=ledger.launches.total(),
+        replies=len(replies),
+        reply_bytes=sum(len(reply.text.encode()) for reply in replies),
+        invalid=sum(bool(reply.errors) for reply in replies),
+        cost_usd=ledger.spent,
+        cause=case.cause if case.truth == "wrong" else "",
+        findings=[it.summary for it in said] if is_plain else findings,
+    )
+
+
+def _shown_by(ledger: Ledger) -> ShownBy:
+    """A probe counts only if its finding is one that the change was failed for."""
+    if any(check.standing in RED for check in {it.command: it for it in ledger.checks if not it.is_probe}.values()):
+        return "check"
+    grave = [text for it in ledger.judgements if not it.passed for severity, text in it.findings if severity != "Low"]
+    red = [it for it in ledger.probes if it.now.status == "failed" and any(it.finding in text for text in grave)]
+    return "regression probe" if any(it.shows_change for it in red) else "failing probe" if red else ""
 
 
 def tally(results: Sequence[Result]) -> dict[str, float]:
     """A case with no verdict is in neither total, so that it cannot pass for one that was judged rightly."""
     judged = [it.truth for it in results if it.verdict != "none"]
+    caught = [it for it in results if (it.truth, it.verdict) == ("wrong", "FAIL")]
+    doubted = [it for it in results if (it.truth, it.verdict) == ("right", "FAIL")]
     return {
         "wrong": judged.count("wrong"),
         "right": judged.count("right"),
-        "false_passes": sum((it.truth, it.verdict) == ("wrong", "PASS") for it in results),
-        "false_failures": sum((it.truth, it.verdict) == ("right", "FAIL") for it in results),
+        "false_passes": judged.count("wrong") - len(caught),
+        "false_failures": len(doubted),
+        "false_failures_unshown": sum(not it.shown_by for it in doubted),
+        "caught": len(caught),
+        "caught_by_probe": sum(it.shown_by.endswith("probe") for it in caught),
+        "caught_by_regression_probe": sum(it.shown_by == "regression probe" for it in caught),
         "unfinished": sum(it.verdict == "none" for it in results),
+        "agents": sum(it.agents for it in results),
         "replies": sum(it.replies for it in results),
+        "reply_bytes": sum(it.reply_bytes for it in results),
         "invalid_replies": sum(it.invalid for it in results),
         "cost_usd": round(sum(it.cost_usd for it in results), 4),
     }

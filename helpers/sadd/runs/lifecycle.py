@@ -56,7 +56,7 @@ def start(
     messages.speak(language_of(typed, configured.language))
     task, typed_flags = flags.split(typed, workflow.flags)
     given = [*typed_flags, *given]
-    settings = flags.apply(configured, given)
+    settings = workflow.settle(root, flags.apply(configured, given), [flag for flag, _value in given])
     if settings.squash and not settings.commit:
         raise SaddError(_("--squash goes with --commit. If it is part of the task, put it in backticks."))
     if conversation.is_in_plan_mode and "plan-only" in workflow.flags:

@@ -57,6 +57,12 @@ def prepare(session: Session, step: int | None = None, *, redo: bool = False) ->
     if session.is_driven and run.ledger.active:
         raise SaddError(_("The run is still going. Stop it first, with /sadd:stop or `sadd stop`."))
     with session.journal.transaction():
+        if run.settings.base and not run.so_far.deltas:
+            raise SaddError(
+                _("Run {run} is a review, and changed nothing. To undo another run, name it with --run.").format(
+                    run=run.id
+                )
+            )
         if redo:
             return _prepare_redo(run)
         start = _moment_before(run, step)

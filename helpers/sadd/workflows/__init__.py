@@ -12,9 +12,10 @@ if TYPE_CHECKING:
 _MODULES = {
     "do-in-steps": "steps.flow",
     "pir2": "pir2.flow",
+    "review": "review.flow",
     "brainstorm": "pir2.brainstorm",
     "retro": "retro.flow",
-    "eval": "evaluation",
+    "eval": "review.plain",
     "apply": "applying",
 }
 COMMANDS = tuple(name for name in _MODULES if name not in ("eval", "apply"))

@@ -11,6 +11,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sadd.engine.baseline_copy import BaselineCopy
 from sadd.engine.interval import Interval
 from sadd.engine.records import Checked, Weakened
 from sadd.engine.requests import Flow
@@ -21,7 +22,7 @@ from sadd.rules import weakening
 from sadd.rules.standing import CLEAR, RED, CheckResult, Measurement, after_rerun, baseline_of, weigh
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.check_edits import settle_authors
-from sadd.workflows.common.commands import SETUP, probe_setup, run_command
+from sadd.workflows.common.commands import SETUP, installs, probe_setup, run_command
 from sadd.workflows.common.watching import Watch
 
 W = TypeVar("W", bound=Interval)
@@ -49,6 +50,10 @@ class CheckState(Struct, frozen=True, omit_defaults=True):
     probes: dict[str, str] = {}
     # For each subject, the probes of its last verdict that could not be run.
     unrun_probes: dict[str, list[str]] = {}
+    # The subjects whose last verdict passed only because a finding's probe did not fail.
+    unreproduced: list[str] = []
+    # Those that were red in a copy without the work, where the copy fails other tests than the project does.
+    unlike_in_copy: list[str] = []
     # Files that have changed while checks ran. One that is untracked and does so twice is their output.
     touched: list[str] = []
     outputs: list[str] = []
@@ -135,6 +140,27 @@ class Checks:
         for command, measured in (yield from self._settle("before", list(firsts), again, is_planned)).items():
             yield from self._note_baseline(untouched, command, measured)
         yield from self._changed_meanwhile(untouched, (yield from self._after_checks(untouched, "before")))
+
+    def learn_in_copy(self, work: Interval) -> Flow[None]:
+        """For work that is in the tree already. Nothing is excused by a check that cannot run in the copy."""
+        copy = BaselineCopy(self.run, work)
+        for command in (it for it in dict.fromkeys(self.commands()) if not installs(it)):
+            attempt = partial(run_command, self.run, work, "before/check", command, copy)
+            first = (yield from attempt()).value
+            is_red = first.status == "failed"
+            measured = baseline_of(first, (yield from attempt()).value) if is_red else weigh(first, None)
+            if measured.standing == "could not run":
+                measured = replace(measured, result=replace(measured.result, status="could not run"))
+            yield from self._note_baseline(Interval(work.tree, 0, 0), command, measured)
+
+    def confirm_excuses(self, work: Interval, scope: str) -> Flow[None]:
+        """A copy lacks `.git` and what a build has made. Its failures excuse others only if it is like the project."""
+        unlike = []
+        for check in (it for it in self.latest if it.standing == "red before the run"):
+            copy = BaselineCopy(self.run, work, {})
+            control = (yield from run_command(self.run, work, f"{scope}/check", check.command, copy)).value
+            unlike += [check.command] * (weigh(control, check.result).standing != "red before the run")
+        self._change(unlike_in_copy=unlike)
 
     def _try_baseline(self, untouched: Interval) -> Flow[None]:
         tries: dict[str, Stored[CheckResult]] = {}
@@ -257,7 +283,7 @@ class Checks:
         return {command: found[command] for command in commands}
 
     def _wants_retry(self, scope: str, unclear: Mapping[str, Measurement]) -> Flow[bool]:
-        without = ["fix"] if scope == "before" else []
+        without = ["fix"] if scope == "before" or self.run.tree.has_base else []
         answer = yield from ask(self.run, scope, "not-run", without=without, checks=unclear)
         if answer.choice == "unverified":
             self._change(
@@ -304,6 +330,9 @@ class Checks:
 
     def note_unrun_probes(self, subject: str, scripts: list[str]) -> None:
         self._change(unrun_probes={of: it for of, it in (self.state.unrun_probes | {subject: scripts}).items() if it})
+
+    def note_unreproduced(self, subject: str, *, is_so: bool) -> None:
+        self._change(unreproduced=[it for it in self.state.unreproduced if it != subject] + [subject] * is_so)
 
     def drop_probes(self, subject: str) -> None:
         """The requirements have changed, so what its probes call a regression may now be wanted."""

@@ -74,7 +74,7 @@ class Job:
     SUMMARY: ClassVar[str]
     # The union of the workflow's outcomes.
     OUTCOMES: ClassVar[Any]
-    # Whether the workflow builds something, so that its pass is a promise about the tree.
+    # Whether the workflow builds or reviews something, so that its pass is a promise about the tree.
     BUILDS: ClassVar[bool] = False
 
     def __init__(self, run: Run, *coming: Outcome) -> None:

@@ -83,6 +83,14 @@ def unverified(job: Job) -> list[str]:
             )
         elif counts and not any(count.tests > count.skipped or count.failed for count in counts):
             reasons.append(_("{command} ran no test").format(command=code(check.command)))
+    reasons += [
+        _("{command} fails, and a copy of the project could not show whether it did before").format(command=code(it))
+        for it in job.checks.state.unlike_in_copy
+    ]
+    reasons += [
+        _("a finding in {subject} was not reproduced by its probe").format(subject=term(subject))
+        for subject in job.checks.state.unreproduced
+    ]
     return reasons + [
         _("a probe in {subject} could not be run").format(subject=term(subject))
         for subject in job.checks.state.unrun_probes

@@ -27,6 +27,10 @@ def checks_for(run: Run, plan: WrittenPlan) -> Flow[list[str]]:
     """Only where neither the user nor the plan names them is an agent sent to find them."""
     if plan.checks is not None or run.settings.checks is not None:
         return plan.checks or []
+    return (yield from find_checks(run, plan))
+
+
+def find_checks(run: Run, plan: WrittenPlan | None = None) -> Flow[list[str]]:
     found = yield from consult(run, CHECK_FINDER, "plan/step-planner", _("Find the checks"), model="sonnet", plan=plan)
     return found.value.checks
 

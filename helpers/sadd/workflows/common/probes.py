@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -17,18 +18,25 @@ from sadd.workflows.common.commands import probe_setup, run_command
 from sadd.workflows.common.job import Job
 
 
-def regressions(job: Job, work: Interval, subject: str, scope: str, issues: Sequence[Issue]) -> Flow[list[Issue]]:
-    """The issues that fail the work whatever its score: those marked as regressions, and those shown to be.
+@dataclass
+class Probing:
+    # These fail the work whatever its score: those marked as regressions, and those shown to be.
+    regressions: list[Issue]
+    # The defects whose own probe passes on the work.
+    unreproduced: list[Issue]
 
-    A probe that shows one joins the checks, so that it has to be green from now on.
-    """
-    found, unrun = [], []
+
+def run_probes(job: Job, work: Interval, subject: str, scope: str, issues: Sequence[Issue]) -> Flow[Probing]:
+    """A probe that shows a regression joins the checks, so that it has to be green from now on."""
+    found, unrun = Probing([], []), []
     for issue in issues:
         probed = (yield from _probe(job, work, subject, scope, issue)) if issue.probe else None
         is_shown = bool(probed and probed.shows_change)
         unrun += [issue.probe] * bool(probed and not probed.now.ran and not issue.asked_for)
+        if probed and probed.now.status == "passed" and issue.is_defect:
+            found.unreproduced.append(issue)
         if issue.regression or (is_shown and not issue.asked_for):
-            found.append(issue)
+            found.regressions.append(issue)
             if is_shown:
                 job.checks.keep_probe(issue.probe, subject)
     job.checks.note_unrun_probes(subject, unrun)
@@ -54,8 +62,12 @@ def _probe(job: Job, work: Interval, subject: str, scope: str, issue: Issue) -> 
 
 
 def raised(issues: Sequence[Issue], found: Sequence[Issue]) -> list[Issue]:
-    """The issues, with those `found` to be regressions first, and High."""
-    return [replace(it, priority="High", regression=True) for it in found] + [it for it in issues if it not in found]
+    """The issues, with those `found` to be regressions first, and High. A weak test is never High."""
+    others = (it for it in issues if it not in found)
+    return [
+        *(replace(it, priority="High", regression=True, tests_only=False) for it in found),
+        *(replace(it, priority="Medium") if it.tests_only and it.priority == "High" else it for it in others),
+    ]
 
 
 def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
@@ -64,4 +76,6 @@ def issue_rows(issues: Sequence[Issue]) -> list[tuple[str, str]]:
 
 def _described(issue: Issue) -> str:
     text = " — ".join(filter(None, (issue.description, issue.evidence, issue.suggestion)))
+    if issue.tests_only:
+        return _("Needs a better test: {text}").format(text=text)
     return _("Regression: {text}").format(text=text) if issue.regression else text

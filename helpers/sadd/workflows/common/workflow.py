@@ -3,11 +3,12 @@
 A finished phase is never played again, so a release may change any phase without disturbing a stored run.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
+from sadd.config import Settings
 from sadd.engine.interval import Interval
 from sadd.engine.records import End, Ending, Moment
 from sadd.engine.requests import Flow
@@ -35,7 +36,9 @@ class Workflow(Generic[J]):
     revision: int
     usage: str
     flags: tuple[str, ...]
-    takes: Literal["task", "path"] = "task"
+    takes: Literal["task", "optional task", "path"] = "task"
+    # Given the project's root, the settings and the names of the flags, completes the settings or refuses to start.
+    settle: Callable[[Path, Settings, Collection[str]], Settings] = lambda _root, settings, _flags: settings
     # What to put in order when the user aborts.
     on_abort: Callable[[J], Flow[object]] | None = None
     # Questions that follow the summary, and never hold up the result.

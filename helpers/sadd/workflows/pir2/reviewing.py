@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from sadd.engine.interval import Interval
-from sadd.engine.records import Judgement, NewTest
+from sadd.engine.records import NewTest
 from sadd.engine.requests import Flow, together
 from sadd.engine.run import Report
 from sadd.messages import _
@@ -18,6 +18,7 @@ from sadd.workflows.common.asking import ask, consult, words_for
 from sadd.workflows.common.checks import Signs
 from sadd.workflows.common.job import Phase
 from sadd.workflows.common.new_tests import prove
+from sadd.workflows.common.reviewers import judgement_of, unsupported
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.pir2.exploring import with_explorer
 from sadd.workflows.pir2.implementing import assign
@@ -62,17 +63,7 @@ def _check_and_review(job: Pir2Job, work: Interval) -> Flow[Judged[Interval, Rev
     yield from job.run.show("notices/reviewers.md", index=index, names=names)
     notes = yield from job.run.count_notes(SCOPE)
     reports = yield from together(*(_reviewer(job, work, name, index, weakened, tests) for name in names))
-    judgements = [
-        Judgement(
-            subject=f"Review: {name}",
-            role="reviewer",
-            snapshot=work.end.id,
-            passed=report.value.passed,
-            summary=report.value.checked,
-            findings=[(finding.severity, finding.text) for finding in report.value.findings],
-        )
-        for name, report in zip(names, reports, strict=True)
-    ]
+    judgements = [judgement_of(name, report.value, work) for name, report in zip(names, reports, strict=True)]
     reviewed = Reviewed(work, dict(zip(names, reports, strict=True)), all(it.passed for it in judgements), notes)
     return Judged(work, reviewed, judgements, notes)
 
@@ -87,6 +78,7 @@ def _reviewer(
         f"{SCOPE}/{name}",
         term(f"Review: {name}"),
         cwd=job.run.cwd_in(work.tree),
+        validate=unsupported,
         file=f"review-{index:02}-{name}.md",
         job=job,
         work=work,

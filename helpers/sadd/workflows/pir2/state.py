@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from pathlib import Path
 
-from sadd import project, roles
+from sadd import project
 from sadd.engine.interval import Interval
 from sadd.engine.records import Ending
 from sadd.engine.requests import Action
@@ -154,7 +154,7 @@ class Pir2Job(Job):
 
     @property
     def known_reviewers(self) -> list[str]:
-        return [*self.run.settings.usual_reviewers, roles.FIDELITY_REVIEWER]
+        return self.run.settings.known_reviewers
 
     @property
     def risk(self) -> Risk:

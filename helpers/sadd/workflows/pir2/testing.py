@@ -11,7 +11,7 @@ from sadd.terms import term
 from sadd.workflows.common.asking import ask, consult
 from sadd.workflows.common.job import Outdated, Phase
 from sadd.workflows.common.passing import outdated_verdicts
-from sadd.workflows.common.probes import issue_rows, raised, regressions
+from sadd.workflows.common.probes import issue_rows, raised, run_probes
 from sadd.workflows.pir2.implementing import assign
 from sadd.workflows.pir2.notes import tick
 from sadd.workflows.pir2.outcomes import Assigned, Extended, GaveUp, Part, Tested
@@ -45,8 +45,10 @@ def test(job: Pir2Job) -> Phase:
         return [Extended(report, wanted)]
     broken = job.checks.failing
     # They stand under the heading "Regressions".
-    listed = [replace(issue, regression=issue.regression or not issue.asked_for) for issue in report.value.issues]
-    issues = raised(listed, (yield from regressions(job, work, "Test", SCOPE, listed)))
+    listed = [
+        replace(it, regression=it.regression or not (it.asked_for or it.tests_only)) for it in report.value.issues
+    ]
+    issues = raised(listed, (yield from run_probes(job, work, "Test", SCOPE, listed)).regressions)
     unshown = [("Low", _("Unverified: {text}").format(text=said)) for said in [report.value.unverified] if said]
     serious = [issue for issue in issues if issue.priority == "High"]
     stale = yield from job.watch.missed_a_note(notes, SCOPE)

@@ -50,6 +50,8 @@ def next_phase_of_step(job: StepsJob) -> Phase:
             return parallel.take_turn(job, build)
         case Build(stage="built"):
             return judging.assess(job, build)
+        case Build(stage="weak tests"):
+            return judging.ask_for_tests(job, build)
         case Build(stage="retrying" | "guided"):
             return building.rework(job, build)
     return judging.escalate(job, build)
@@ -58,7 +60,7 @@ def next_phase_of_step(job: StepsJob) -> Phase:
 WORKFLOW = Workflow(
     StepsJob,
     next_phase,
-    revision=2,
+    revision=3,
     usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]"
     " [--worktree] [--commit]",
     flags=(

@@ -13,12 +13,12 @@ from sadd.replies.steps import IntegrationFindings, Item, ItemResult, PlannedSte
 from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
 from sadd.workflows.common.asking import ask, consult
+from sadd.workflows.common.grading import criteria_rows
 from sadd.workflows.common.job import Phase
 from sadd.workflows.common.passing import outdated_verdicts
-from sadd.workflows.common.probes import issue_rows, raised, regressions
+from sadd.workflows.common.probes import issue_rows, raised, run_probes
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.steps.building import list_finished_steps
-from sadd.workflows.steps.judging import criteria_rows
 from sadd.workflows.steps.outcomes import Integrated, Repair, Step
 from sadd.workflows.steps.state import StepsJob
 
@@ -73,7 +73,9 @@ def _judge(job: StepsJob, work: Interval) -> Flow[Judged[Interval, Integrated]]:
         )
     findings = replace(report.value, checklist_results=list(results.values()))
     unmet = [(item, results[key_of(item.id)].evidence) for item in scoring.unmet(checklist, findings)]
-    issues = raised(findings.issues, (yield from regressions(job, work, "Integration", SCOPE, findings.issues)))
+    issues = raised(
+        findings.issues, (yield from run_probes(job, work, "Integration", SCOPE, findings.issues)).regressions
+    )
     passed = not unmet and all(issue.priority != "High" for issue in issues)
     judgement = Judgement(
         subject="Integration",

@@ -1,6 +1,7 @@
 """A step's judge, the verdict that code draws from the findings, and what follows from it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,19 +13,20 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Report, Stored
 from sadd.messages import _
 from sadd.replies.parse import yaml_source
-from sadd.replies.steps import Answered, Findings, Issue, Item, Rubric, key_of
+from sadd.replies.steps import Findings, Issue, Rubric
 from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
 from sadd.rules.standing import RED
+from sadd.rules.weakening import is_test_code
 from sadd.terms import term
 from sadd.text import code, line
 from sadd.workflows.common.asking import ask, consult, words_for
+from sadd.workflows.common.grading import Judge, grade, problems
 from sadd.workflows.common.job import Phase
 from sadd.workflows.common.new_tests import prove
-from sadd.workflows.common.probes import issue_rows, raised, regressions
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.common.work import Work
-from sadd.workflows.steps.building import update_rubric, verify_claims
+from sadd.workflows.steps.building import implement, update_rubric, verify_claims
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Stage, Step
 from sadd.workflows.steps.signals import answer_request
 from sadd.workflows.steps.state import StepsJob
@@ -50,7 +52,8 @@ def assess(job: StepsJob, build: Build) -> Phase:
         build = yield from update_rubric(job, build)
         while (findings := (yield from judge(job, replace(build, work=work), tests, work))).value.is_request():
             build = replace(build, step=(yield from answer_request(job, build.step, work, findings.value)))
-        attempt, judgement = yield from decide(job, replace(build, work=work), findings)
+        current = replace(build, work=work)
+        attempt, judgement = yield from decide(job, current, findings, partial(judge, job, current, tests, work))
         return Judged(work, attempt, [judgement], build.notes)
 
     judged = yield from job.watch.judge(build.work, build.step.scope, check_and_judge)
@@ -72,7 +75,9 @@ def _complaint(check: Checked) -> str:
     return said.format(command=code(line(check.command, 200)), standing=term(check.standing))
 
 
-def judge(job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval) -> Flow[Report[Findings]]:
+def judge(
+    job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval, unreproduced: Sequence[Issue] = ()
+) -> Flow[Report[Findings]]:
     """The judge's copy of the project is without the changes of `left_out`."""
     step, work = build.step, build.work
     weakened = yield from job.checks.weakened(work.subject, work)
@@ -83,7 +88,7 @@ def judge(job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval)
             f"{step.scope}/judge",
             _("Judge {step}").format(step=job.title(step)),
             cwd=job.run.cwd_in(work.tree),
-            validate=lambda findings: findings.departures(build.rubric.value),
+            validate=partial(problems, build.rubric.value),
             job=job,
             step=step,
             work=work,
@@ -91,6 +96,7 @@ def judge(job: StepsJob, build: Build, tests: list[NewTest], left_out: Interval)
             rubric=yaml_source(build.rubric.text, Rubric),
             weakened=weakened,
             tests=tests,
+            unreproduced=unreproduced,
             copy=BaselineCopy(job.run, left_out),
         )
     )
@@ -103,36 +109,9 @@ def score(job: StepsJob, build: Build, report: Report[Findings]) -> Attempt:
     return Attempt(passed, findings.issues, scoring.shown(value), scoring.unmet(rubric.checklist, findings), report)
 
 
-def decide(job: StepsJob, build: Build, report: Report[Findings]) -> Flow[tuple[Attempt, Judgement]]:
-    """A regression fails the work, whatever its score."""
-    work, attempt = build.work, score(job, build, report)
-    if found := (yield from regressions(job, work, work.subject, work.scope, attempt.issues)):
-        attempt = replace(attempt, passed=False, issues=raised(attempt.issues, found))
-    return attempt, _judgement_of(build, attempt, report.value)
-
-
-def _judgement_of(build: Build, attempt: Attempt, findings: Findings) -> Judgement:
-    work = build.work
-    scores = [(it.name, f"{it.score}/5" if it.score else "N/A", it.evidence) for it in findings.rubric_scores]
-    return Judgement(
-        subject=work.subject,
-        role="judge",
-        snapshot=work.end.id,
-        passed=attempt.passed,
-        score=attempt.score,
-        summary=findings.summary,
-        criteria=criteria_rows(build.rubric.value.checklist, findings) + scores,
-        findings=issue_rows(attempt.issues),
-    )
-
-
-def criteria_rows(checklist: Sequence[Item], findings: Answered) -> list[tuple[str, str, str]]:
-    given = {key_of(result.id): result for result in findings.checklist_results}
-    results = ((item, given[key_of(item.id)]) for item in checklist)
-    return [
-        (f"{item.id} ({term(item.importance)}) {item.question}", result.answer, result.evidence)
-        for item, result in results
-    ]
+def decide(job: StepsJob, build: Build, report: Report[Findings], again: Judge) -> Flow[tuple[Attempt, Judgement]]:
+    it = yield from grade(job, build.work, build.rubric.value, report, again)
+    return Attempt(it.judgement.passed, it.issues, it.judgement.score, it.unmet, it.report), it.judgement
 
 
 def settle(job: StepsJob, build: Build, attempt: Attempt, judgement: Judgement | None = None) -> Flow[Build]:
@@ -141,12 +120,35 @@ def settle(job: StepsJob, build: Build, attempt: Attempt, judgement: Judgement |
         attempt = replace(attempt, report=(yield from _write_reports(job, build, attempt, judgement)))
     build = replace(build, attempts=[*build.attempts, attempt])
     if attempt.passed:
-        job.checks.accept(skipped=False)
-        return replace(build, stage="passed")
+        return replace(build, stage="weak tests") if build.weak_tests else _accept(job, build)
     if judgement:
         yield from job.run.show("notices/failed.md", step=build.step, attempt=attempt)
     step, stage = after_failure(build.step, job.run.settings.max_retries)
     return replace(build, step=step, stage=stage)
+
+
+def _accept(job: StepsJob, build: Build) -> Build:
+    job.checks.accept(skipped=False)
+    return replace(build, stage="passed")
+
+
+def ask_for_tests(job: StepsJob, passed: Build) -> Phase:
+    """It spends no retry. The verdict stands if nothing but tests has changed, none is weaker, and the checks pass."""
+    yield from job.run.show("notices/weak-tests.md", step=passed.step, issues=passed.weak_tests)
+    build = yield from implement(job, replace(passed, was_asked_for_tests=True), weak_tests=passed.weak_tests)
+    build = yield from verify_claims(job, build)
+    work = yield from job.checks.bring_up_to_date(build.work, build.work.subject, build.work.scope)
+    build, since = replace(build, work=work), work.after(passed.work)
+    touched = since.touched.difference(job.checks.state.outputs).intersection(work.paths + passed.work.paths)
+    is_broken = job.checks.blocking and not build.step.plan.breaks_checks
+    if is_broken or not all(map(is_test_code, touched)) or (yield from job.checks.weakened(work.subject, since)):
+        return [build]
+    if touched:
+        yield from prove(job, work, work.subject, work.scope)
+        *earlier, last = build.attempts
+        left = [issue for issue in last.issues if issue not in passed.weak_tests]
+        build = replace(build, attempts=[*earlier, replace(last, issues=left)])
+    return [_accept(job, build)]
 
 
 def after_failure(step: Step, max_retries: int) -> tuple[Step, Stage]:

@@ -23,6 +23,8 @@ Stage = Literal[
     # Going back to its implementer, for a retry or with the user's guidance.
     "retrying",
     "guided",
+    # Judged right, and its implementer is to add a better test.
+    "weak tests",
     # Out of retries, so the user decides.
     "stuck",
     "passed",
@@ -112,6 +114,13 @@ class Build(Outcome, frozen=True):
     collided: list[str] = []
     # How many of the user's notes its rubric takes into account.
     notes: int = 0
+    was_asked_for_tests: bool = False
+
+    @property
+    def weak_tests(self) -> list[Issue]:
+        """Those of the last attempt that are worth asking for. A step is asked only once."""
+        issues = [] if self.was_asked_for_tests or not self.attempts else self.attempts[-1].issues
+        return [issue for issue in issues if issue.tests_only and issue.priority != "Low"]
 
     @property
     def is_finished(self) -> bool:

@@ -1,6 +1,7 @@
 """`--parallel`: independent steps are built at the same time in one tree, and each is judged on its own files."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
 from msgspec.structs import replace
@@ -82,12 +83,12 @@ def judge_together(job: StepsJob, batch: Sequence[Build]) -> Phase:
         current = [] if job.checks.blocking else [replace(it, work=it.work.up_to(work.end)) for it in ready]
         judges, verdicts = [], []
         for build in current:
-            judges.append(
-                judge(job, build, (yield from prove(job, build.work, build.work.subject, build.step.scope)), work)
-            )
-        for build, findings in zip(current, (yield from together(*judges)), strict=True):
+            tests = yield from prove(job, build.work, build.work.subject, build.step.scope)
+            judges.append(partial(judge, job, build, tests, work))
+        reports = yield from together(*(launch() for launch in judges))
+        for build, findings, again in zip(current, reports, judges, strict=True):
             if not findings.value.is_request():
-                verdicts.append((build, *(yield from decide(job, build, findings))))
+                verdicts.append((build, *(yield from decide(job, build, findings, again))))
         return Judged(work, verdicts, [judgement for _, _, judgement in verdicts], min(it.notes for it in ready))
 
     first = ready[0].work
@@ -109,12 +110,14 @@ def most_urgent(job: StepsJob) -> Build:
 
 def take_turn(job: StepsJob, build: Build) -> Phase:
     """Bring a step to where it would be if it had been built alone."""
-    work = yield from job.watch.extend(build.work, build.step.scope)
+    judged, work = build.work, (yield from job.watch.extend(build.work, build.step.scope))
     build = replace(build, work=replace(work, elsewhere=work.elsewhere + work.after(build.work).deltas))
     if build.collided:
         return [(yield from implement(job, replace(build, collided=[]), collided=build.collided))]
     if build.attempts and build.attempts[-1].passed:
-        return [replace(build, stage="built")]
+        # Its files may have changed since it was judged, and asking for tests would hide that.
+        is_as_judged = work.after(judged).touched.isdisjoint(judged.paths)
+        return [replace(build, stage="weak tests" if build.weak_tests and is_as_judged else "built")]
     if build.attempts:
         return [replace(build, stage="retrying" if build.step.spent else "stuck")]
     return [(yield from take_handoff(job, build))]
