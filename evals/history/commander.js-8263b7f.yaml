@@ -1,7 +1,7 @@
 repository: tj/commander.js
 commit: 8263b7f098983fac7545fe7f0c61be2d90b2b53a
 truth: right
-held_out: true
+held_out: false
 language: javascript
 lines: 89
 task: Allow an option to have two long flags when it has no short one, as in `--ws, --workspace`, and

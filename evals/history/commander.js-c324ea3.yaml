@@ -1,7 +1,7 @@
 repository: tj/commander.js
 commit: c324ea3d70e00d8cff6d14edde4366af1ed3b7c3
 truth: right
-held_out: false
+held_out: true
 language: javascript
 lines: 603
 task: Add groups of options and commands to the help. `.helpGroup()` should set the heading for one option

@@ -1,7 +1,7 @@
 repository: Python-Markdown/markdown
 commit: c0f6e5a31ea8e7fe98910a0523144c2a96fa9bf1
 truth: wrong
-held_out: true
+held_out: false
 language: python
 lines: 90
 task: Move backslash unescaping from a postprocessor to a tree processor, so that unescaped characters

@@ -1,7 +1,7 @@
 repository: Python-Markdown/markdown
 commit: ce04b81f4e7397de391df895e0f915a67f611c91
 truth: wrong
-held_out: false
+held_out: true
 language: python
 lines: 296
 task: Consolidate the emphasis and strong patterns into one inline processor for asterisks and one for

@@ -1,7 +1,7 @@
 repository: Python-Markdown/markdown
 commit: f2ae4e4a453ba621a141ace7f1603c3a057fade2
 truth: wrong
-held_out: true
+held_out: false
 language: python
 lines: 470
 task: 'Make `md_in_html` process the content of a `markdown` block as it would be processed outside one:

@@ -1,7 +1,7 @@
 repository: npm/node-semver
 commit: 8a34bdecc783407f4e1a8a1ee1f67906b84a4b78
 truth: wrong
-held_out: true
+held_out: false
 language: javascript
 lines: 48
 task: Validate the `identifier` argument of `inc()` for prerelease increments, so that it cannot produce

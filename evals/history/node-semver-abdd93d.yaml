@@ -1,7 +1,7 @@
 repository: npm/node-semver
 commit: abdd93d55496d22e3c15a454a5cf13f101e48bce
 truth: wrong
-held_out: false
+held_out: true
 language: javascript
 lines: 77
 task: Set maximum lengths for numeric and build identifiers in the internal safe regular expressions,

@@ -1,7 +1,7 @@
 repository: ljharb/qs
 commit: 63766c2c22282b50e701e75f961071380ecd6f8c
 truth: wrong
-held_out: true
+held_out: false
 language: javascript
 lines: 49
 task: Make `stringify` throw a RangeError on a cyclic object instead of recursing without end. The `side-channel`

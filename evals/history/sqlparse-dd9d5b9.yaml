@@ -1,7 +1,7 @@
 repository: andialbrecht/sqlparse
 commit: dd9d5b91d7aa30e4a000d5370f09dc99378891dc
 truth: right
-held_out: false
+held_out: true
 language: python
 lines: 36
 task: '`Statement.get_type()` returns UNKNOWN when there is a comment between the common table expressions

@@ -1,7 +1,7 @@
 repository: eemeli/yaml
 commit: 767bc477e63138cac21cb29664d911b97363e8a2
 truth: wrong
-held_out: false
+held_out: true
 language: typescript
 lines: 16
 task: Require a block scalar header or a flow collection to be indented when it is a mapping value on

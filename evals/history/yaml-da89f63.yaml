@@ -1,7 +1,7 @@
 repository: eemeli/yaml
 commit: da89f630c4e2d68d9c2481702d9a8d970ebd4353
 truth: right
-held_out: true
+held_out: false
 language: typescript
 lines: 764
 task: Add `visitAsync()`, which works like `visit()` but awaits each visitor function, with the same control
