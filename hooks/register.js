@@ -16,7 +16,7 @@ import { registerWorktree } from './worktree.js'
 /** @typedef {import('./engine.js').Engine} Engine */
 
 const OLDEST_HOST = '2.1.358'
-const SKILLS = ['do-in-steps', 'pir2', 'brainstorm', 'retro']
+const SKILLS = ['do-in-steps', 'pir2', 'review', 'brainstorm', 'retro']
 /** For an engine that never got as far as a run. */
 const ENGINE_STOPPED = 'The engine stopped. Any run is safe, and `/sadd:resume` continues it.'
 let isInteractive = true

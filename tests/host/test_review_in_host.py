@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from playing import tree
+from sadd.runs.session import Session
 from stage import replies, shop
+from stage.relay import Relay
 
 PROBED = {
     "priority": "High",
@@ -30,3 +34,16 @@ def test_the_plain_review_is_one_general_agent(stage):
     host, server = stage({"plain-review": "It is off by one.\n\nVERDICT: FAIL"})
     tally = json.loads(host.sadd("eval", "py-pagination", "--plain", "--json").stdout)
     assert (tally["false_failures"], tally["agents"], server.launches) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("has_mod", [True, False], ids=["mod", "no mod"])
+def test_the_slash_command_reviews_a_commit(stage, repo, has_mod):
+    shop.write(repo, {"cart.py": "def total(lines):\n    return lines[0][0] * lines[0][1]\n"})
+    shop.shell(repo, "git commit -qam Faster")
+    host, server = stage({"judge": [replies.graded(PROBED)]}, main=None if has_mod else Relay())
+    host.settings(disableAllHooks=not has_mod)
+    done = host.print(f'/sadd:review --since HEAD~1 --check "{shop.TEST}"', *ALLOWED)
+    ledger = Session.open().read().ledger
+    assert ledger.status == "failed" and ledger.probes[0].shows_change, done.stdout
+    assert [check.standing for check in ledger.checks] == ["passed", "passed"]
+    assert "+    return lines[0][0]" in server.cast.prompts("judge")[0]

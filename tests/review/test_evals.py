@@ -21,7 +21,9 @@ def bug(repo):
     """A commit that passes its tests, and a later one that mends it."""
     shop.write(repo, {"cart.py": "def total(lines):\n    return lines[0][0] * lines[0][1]\n"})
     shop.shell(repo, "git tag v1.0; git commit -qam 'Speed up --check totals'")
-    shop.write(repo, {"cart.py": shop.FILES["cart.py"] + "# put right later\n", ".sadd/rules/judge.md": "Mind the cents."})
+    shop.write(
+        repo, {"cart.py": shop.FILES["cart.py"] + "# put right later\n", ".sadd/rules/judge.md": "Mind the cents."}
+    )
     shop.shell(repo, "git add -A; git commit -qm Mended; git tag v1.1")
     return shop.shell(repo, "git rev-parse HEAD~1").strip()
 

@@ -164,3 +164,10 @@ def test_a_copy_that_lacks_a_build_cannot_vouch_for_a_failure(repo):
     shop.shell(repo, "git add -A; git commit -qm Red")
     shop.write(repo, RIGHT)
     assert "could not show whether it did before" in review().summary
+
+
+def test_a_stopped_review_goes_on_in_its_language(repo):
+    shop.write(repo, RIGHT)
+    run = review(typed=f"{CHECK} 件数を返す関数を追加する", until="review/judge")
+    assert "レビューを再開" in lifecycle.stop(run.session).summary
+    assert "## 変更のレビュー: " in run.resume().go().summary and run.status == "passed"
