@@ -42,7 +42,8 @@ def test_the_slash_command_reviews_a_commit(stage, repo, has_mod):
     shop.shell(repo, "git commit -qam Faster")
     host, server = stage({"judge": [replies.graded(PROBED)]}, main=None if has_mod else Relay())
     host.settings(disableAllHooks=not has_mod)
-    done = host.print(f'/sadd:review --since HEAD~1 --check "{shop.TEST}"', *ALLOWED)
+    allowed = ALLOWED if has_mod else ("--allowedTools", "Bash")
+    done = host.print(f'/sadd:review --since HEAD~1 --check "{shop.TEST}"', *allowed)
     ledger = Session.open().read().ledger
     assert ledger.status == "failed" and ledger.probes[0].shows_change, done.stdout
     assert [check.standing for check in ledger.checks] == ["passed", "passed"]

@@ -99,6 +99,13 @@ def test_a_project_with_no_commit_yet_and_no_known_check(repo):
     assert (run.status, run.roles) == ("passed", ["step-planner", "judge"])
 
 
+def test_a_check_that_comes_with_the_change_has_to_pass_outright(repo):
+    shop.write(repo, {"check.sh": "exit 1\n"})
+    shop.shell(repo, "chmod +x check.sh")
+    run = review(typed="--check ./check.sh")
+    assert run.status == "failed" and "did not run without the change" in run.summary
+
+
 def test_a_probe_that_shows_a_regression_fails_it(repo):
     shop.write(repo, REGRESSED)
     run = review({"judge": replies.graded(EMPTY_CART)})
