@@ -156,12 +156,13 @@ def test_a_change_that_is_taken_back_meanwhile_does_not_pass(repo):
     assert run.go().status == "stopped" and "nothing to review" in run.summary
 
 
-def test_an_editable_install_does_not_put_the_change_in_the_baseline(repo):
+@pytest.mark.parametrize("prefix", ["", "env PYTHONPATH=lib "])
+def test_an_editable_install_does_not_put_the_change_in_the_baseline(repo, prefix):
     shop.shell(repo, "mkdir lib; git mv cart.py lib; echo .venv >> .gitignore; git commit -qam Move")
     shop.shell(repo, f"{sys.executable} -m venv --without-pip .venv")
     (next(repo.glob(".venv/lib/*/site-packages")) / "shop.pth").write_text(f"{repo}/lib\n")
     shop.write(repo / "lib", BROKEN)
-    run = review(typed='--check ".venv/bin/python -m unittest -q"')
+    run = review(typed=f'--check "{prefix}.venv/bin/python -m unittest -q"')
     assert run.status == "failed" and "newly red" in run.summary
 
 

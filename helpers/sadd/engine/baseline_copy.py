@@ -16,11 +16,11 @@ from sadd.engine.interval import Interval
 from sadd.engine.provenance import secret_entries
 from sadd.engine.records import Moment
 from sadd.engine.run import Run
+from sadd.engine.tree import COPY
 from sadd.files import on_disk
 from sadd.snapshots.ignored import DEPENDENCIES
 from sadd.snapshots.store import Snapshot
 
-NAME = "baseline"
 # Ignored files that a build has put among the source, such as `_version.py`.
 _GENERATED = (".py", ".pyi", ".so", ".pyd", ".node", ".js", ".mjs", ".cjs", ".ts", ".go")
 # Nothing that runs in the copy may point the real environment at it, or go by a timestamp that is only seconds apart.
@@ -45,7 +45,7 @@ class BaselineCopy:
 
     def __init__(self, run: Run, work: Interval, entries: Mapping[str, str] | None = None) -> None:
         self._run, self._work, self._entries = run, work, entries
-        self._tree = run.open_tree(NAME)
+        self._tree = run.open_tree(COPY)
         self.path, self.cwd = self._tree.path, run.cwd_in(self._tree)
 
     @property
@@ -125,6 +125,6 @@ class BaselineCopy:
 
 
 def remove(run: Run) -> None:
-    store = run.open_tree(NAME).store
+    store = run.open_tree(COPY).store
     for folder in (store.root, store.objects.git_folder):
         shutil.rmtree(folder, ignore_errors=True)

@@ -23,6 +23,8 @@ from sadd.snapshots.store import Snapshot, Store
 # If more files than this become ignored at once, those in dependency and build folders are let go.
 _MOST_HIDDEN = 2000
 _BASE = "base"
+# The name of the tree that holds a copy of the project without the work.
+COPY = "baseline"
 
 
 class Tree:
