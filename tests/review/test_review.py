@@ -115,6 +115,7 @@ def test_a_probe_that_shows_a_regression_fails_it(repo):
 def test_only_a_defect_fails_it(repo):
     shop.write(repo, RIGHT)
     weak = {"priority": "High", "description": "Nothing tests count.", "tests_only": True}
+    weak["probe"] = "! grep -rq 'def count' --include=*.py ."
     unshown = replies.graded({"priority": "High", "description": "It feels wrong."})
     run = review({"judge": [replies.graded(score=2), unshown, replies.graded(weak, score=2, no=[5])]}).answer("Retry")
     assert "shows a defect" in run.launched[1]["errors"][0] and "Show this issue" in run.asked[0]["question"]

@@ -29,7 +29,8 @@ class Probing:
 def run_probes(job: Job, work: Interval, subject: str, scope: str, issues: Sequence[Issue]) -> Flow[Probing]:
     """A probe that shows a regression joins the checks, so that it has to be green from now on."""
     found, unrun = Probing([], []), []
-    for issue in issues:
+    # A probe of a weak test breaks the new code on purpose, and so fails only where that code is.
+    for issue in (it for it in issues if it.regression or not it.tests_only):
         probed = (yield from _probe(job, work, subject, scope, issue)) if issue.probe else None
         is_shown = bool(probed and probed.shows_change)
         unrun += [issue.probe] * bool(probed and not probed.now.ran and not issue.asked_for)
