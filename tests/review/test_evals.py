@@ -73,6 +73,13 @@ def test_a_case_that_cannot_be_laid_out_does_not_stop_the_others(repo, bug, tmp_
     assert "both --commit" in sadd("eval", "--commit", "HEAD", "--prepare", tmp_path / "x").stderr
 
 
+def test_saving_a_commit_again_keeps_what_is_not_given(repo, bug):
+    name = eval_cases.save(repo, eval_cases.CommitCase(commit=bug, truth="wrong", cause=CAUSE, task="Mine", check="a"))
+    eval_cases.save(repo, eval_cases.CommitCase(commit="HEAD~1", truth="wrong", check="b"))
+    case = eval_cases.saved(repo)[name]
+    assert (case.commit, case.cause, case.task, case.checks) == (bug, CAUSE, "Mine", ["b"])
+
+
 def test_every_case_from_public_history_is_complete():
     for case in eval_cases.history().values():
         assert case.repository and len(case.commit) == 40 and case.task and case.checks

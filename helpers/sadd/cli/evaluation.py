@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from sadd import config, project, templates
+from sadd import project, templates
 from sadd.cli.console import Console, json_option, pass_console, print_json, print_result
 from sadd.cli.run import host_options, permission_options
 from sadd.drivers import direct, headless
@@ -77,8 +77,9 @@ def evaluate(
     if not score and not prepare:
         headless.require_claude()
     if commit and truth:
-        commands = list(setup) or config.load(root).setup
-        case = CommitCase(commit=commit, truth=truth, task=task, setup=commands, check=list(check) or "", cause=cause)
+        case = CommitCase(
+            commit=commit, truth=truth, task=task, setup=list(setup), check=list(check) or "", cause=cause
+        )
         names = (*names, eval_cases.save(root, case))
         click.echo(_("Saved. `sadd eval {name}` runs it again.").format(name=names[-1]), err=True)
     elif commit or truth or cause or task or check or setup:

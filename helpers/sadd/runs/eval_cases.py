@@ -110,12 +110,16 @@ def named(root: Path, names: Sequence[str] = ()) -> dict[str, Case]:
 
 
 def save(root: Path, case: CommitCase) -> str:
-    """Return its name. The case gets its commit's id, and that commit's message if it has no task."""
+    """Return its name. What `case` leaves empty stays as it was saved before, or else gets its default."""
     git = Git(root)
     if not (commit := is_repository(root) and commit_named(git, case.commit)):
         raise SaddError(_("There is no commit or branch '{name}' here. It may need fetching.").format(name=case.commit))
     message = git("log", "-1", "--no-show-signature", "--format=%B", commit, "--").decode(errors="replace").strip()
     name = f"commit-{commit[:10]}"
-    whole = msgspec.structs.replace(case, commit=commit, task=case.task or message)
-    files.write(saved_folder(root) / f"{name}.yaml", msgspec.yaml.encode(whole))
+    earlier = saved(root).get(name)
+    usual = CommitCase(commit=commit, truth=case.truth, task=message, setup=config.load(root).setup)
+    given = {field: value for field, value in msgspec.structs.asdict(case).items() if value}
+    whole = msgspec.structs.replace(earlier or usual, **given | {"commit": commit})
+    if whole != earlier:
+        files.write(saved_folder(root) / f"{name}.yaml", msgspec.yaml.encode(whole))
     return name
