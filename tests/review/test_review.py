@@ -72,6 +72,7 @@ def test_a_branch_is_measured_from_its_merge_base(repo):
     [
         ("", "no uncommitted change"),
         ("--since main", "Nothing has changed"),
+        ("--since HEAD..HEAD", "no commit or branch"),
         ("--since Nope", "no commit or branch 'Nope'"),
     ],
 )
@@ -173,6 +174,67 @@ def test_a_copy_that_lacks_a_build_cannot_vouch_for_a_failure(repo):
     shop.shell(repo, "git add -A; git commit -qm Red")
     shop.write(repo, RIGHT)
     assert "could not show whether it did before" in review().summary
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest -q", "pytest -q --tb=no"])
+@pytest.mark.parametrize("order", [1, -1], ids=["git first", "git last"])
+def test_a_broken_test_that_cannot_pass_in_a_copy_is_no_old_failure(repo, runner, order):
+    steps = ["open('.git/HEAD').close()", "self.assertEqual(__import__('cart').total([]), 0)"][::order]
+    shop.write(repo, {"test_old.py": RED_TEST.replace("self.fail()", "; ".join(steps))})
+    shop.shell(repo, "git add -A; git commit -qm Needy")
+    shop.write(repo, REGRESSED)
+    run = review(typed=f'--check "{sys.executable} -m {runner}"')
+    assert "passed, unverified" in run.summary and "could not show whether it did before" in run.summary
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest -q"])
+def test_an_old_failure_may_move_and_name_its_folder(repo, runner):
+    red = RED_TEST.replace("self.fail()", "self.fail(f'{object()} {__file__}')")
+    shop.write(repo, {"test_old.py": red + "\n    def test_mended(self):\n        self.fail()\n"})
+    shop.shell(repo, "git add -A; git commit -qm Red")
+    shop.write(repo, {"test_old.py": "# Moved.\n" + red + "\n    def test_then(self):\n        pass\n"})
+    run = review(typed=f'--check "{sys.executable} -m {runner}"')
+    assert (run.status, run.state.run.ledger.end.unverified) == ("passed", [])
+
+
+INNER = "git init -q lib; cd lib; echo a > a.py; git add -A; git -c user.name=a -c user.email=a@b commit -qm A; cd .."
+SUBMODULE = f"{INNER}; git add lib 2>&1; git commit -qm Lib; git config diff.ignoreSubmodules all"
+
+
+@pytest.mark.parametrize(
+    ("edit", "path"),
+    [
+        (f"{SUBMODULE}; echo b >> lib/a.py", "lib"),
+        (f"{SUBMODULE}; echo b > lib/b.py", "lib"),
+        (f"{SUBMODULE}; git -C lib -c user.name=a -c user.email=a@b commit -qm B --allow-empty", "lib"),
+        (INNER, "lib"),
+        ("git update-index --assume-unchanged README.md; echo b >> README.md", "README.md"),
+        ("git update-index --skip-worktree README.md; echo b >> README.md", "README.md"),
+    ],
+    ids=["edited submodule", "new file in it", "moved submodule", "nested", "assume-unchanged", "skip-worktree"],
+)
+def test_a_change_that_is_left_out_makes_a_pass_unverified(repo, edit, path):
+    shop.shell(repo, edit)
+    with pytest.raises(SaddError, match=f"Only `{path}` changed"):
+        lifecycle.start("review", CHECK)
+    shop.write(repo, RIGHT)
+    before = git_files(repo)
+    assert f"passed, unverified: the change in `{path}` was left out" in review().summary and git_files(repo) == before
+
+
+def test_what_has_not_changed_is_not_left_out(repo):
+    shop.shell(
+        repo, f"{SUBMODULE}; touch lib/a.py; git update-index --skip-worktree README.md; git worktree add -q other"
+    )
+    shop.write(repo, RIGHT)
+    assert review().state.run.ledger.end.unverified == []
+
+
+def test_a_change_cannot_quietly_drop_the_check_that_it_fails(repo):
+    shop.write(repo, {".sadd/config.yaml": f"checks: ['{shop.TEST}']\n"})
+    shop.shell(repo, "git add -A; git commit -qm Checks")
+    shop.write(repo, BROKEN | {".sadd/config.yaml": "checks: ['true']\n"})
+    assert f"passed, unverified: the change drops the check `{shop.TEST}`" in review(typed="").summary
 
 
 def test_a_stopped_review_goes_on_in_its_language(repo):

@@ -7,19 +7,24 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from sadd.errors import SaddError
-from sadd.files import bytes_of, name_of
+from sadd.files import bytes_of, name_of, on_disk
 from sadd.git import Git, is_repository, join_nul, split_nul
 from sadd.messages import _
 from sadd.snapshots.ignored import CACHES
-from sadd.snapshots.listing import uncommitted
+from sadd.snapshots.listing import is_sibling, uncommitted
 from sadd.snapshots.store import Snapshot, Store
 
 _SUBMODULE = b"160000"
+_FILES_PER_CALL = 200
 
 
 def commit_named(git: Git, name: str) -> str:
     """Empty if there is none."""
-    return git("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}", allow=[1, 128]).decode().strip()
+    found = (
+        git("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}", allow=[1, 128]).decode().strip()
+    )
+    # For a range, git prints both ends although it fails.
+    return found if found.isalnum() else ""
 
 
 def empty_tree(git: Git) -> str:
@@ -54,6 +59,31 @@ def changed_since(root: Path, base: str) -> set[str]:
     submodules |= {path for record, path in records if record.startswith(b":" + _SUBMODULE)}
     dirty = {path for path, kind in uncommitted(root) if kind != "created" or CACHES.isdisjoint(path.split("/"))}
     return {path for path in dirty.union(path for _record, path in records) - submodules if not path.endswith("/")}
+
+
+def left_out(root: Path, base: str) -> list[str]:
+    """The changes that `changed_since` omits: inner repositories, and files that git is told to skip."""
+    git = Git(root)
+    fields = split_nul(git("diff-index", "-z", "--no-renames", "--ignore-submodules=none", base))
+    records = zip(fields[::2], map(name_of, fields[1::2]), strict=True)
+    submodules = {path for record, path in records if _SUBMODULE in record[1:].split()[:2]}
+    folders = (path.rstrip("/") for path, _kind in uncommitted(root) if path.endswith("/"))
+    nested = {path for path in folders if not is_sibling(on_disk(root, path), root)}
+    return sorted(submodules | nested | _edited_unseen(git))
+
+
+def _edited_unseen(git: Git) -> set[str]:
+    """`git status` never looks at a file that is marked assume-unchanged or skip-worktree."""
+    marked = {}
+    for entry in split_nul(git("ls-files", "-z", "--stage", "-v")):
+        info, _tab, name = entry.partition(b"\t")
+        tag, mode, blob, _stage = info.split()
+        if (tag.islower() or tag == b"S") and mode.startswith(b"100") and on_disk(git.folder, name_of(name)).is_file():
+            marked[name] = blob
+    names, blobs = list(marked), []
+    for first in range(0, len(names), _FILES_PER_CALL):
+        blobs += git("hash-object", "--", *names[first : first + _FILES_PER_CALL]).split()
+    return {name_of(name) for name, blob in zip(names, blobs, strict=True) if blob != marked[name]}
 
 
 def as_committed(store: Store, now: Snapshot, base: str, paths: Collection[str]) -> Snapshot:

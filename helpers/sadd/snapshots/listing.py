@@ -76,7 +76,7 @@ def _list_repository(folder: Path, stand_in: Path) -> Listing:
 def _with_nested(listing: Listing, untracked: list[bytes], folder: Path, stand_in: Path) -> Listing:
     for prefix in sorted(name for name in untracked if name[-1:] == b"/"):
         inner = folder / os.fsdecode(prefix)
-        if _is_sibling(inner, folder):
+        if is_sibling(inner, folder):
             listing.ignored.append(prefix)
         elif inner.is_dir() and not inner.is_symlink():
             try:
@@ -88,7 +88,7 @@ def _with_nested(listing: Listing, untracked: list[bytes], folder: Path, stand_i
     return listing
 
 
-def _is_sibling(inner: Path, folder: Path) -> bool:
+def is_sibling(inner: Path, folder: Path) -> bool:
     """Whether `inner` is another worktree of the same repository, and so somebody else's work."""
     return is_repository(inner) and is_repository(folder) and git_folders(inner)[1] == git_folders(folder)[1]
 

@@ -17,7 +17,7 @@ from sadd.engine.records import Checked, Weakened
 from sadd.engine.requests import Flow
 from sadd.engine.run import Run, Stored
 from sadd.git import tracked
-from sadd.results import Comparison, Results, compare, quote_failures
+from sadd.results import Comparison, Results, compare, fail_alike, quote_failures
 from sadd.rules import weakening
 from sadd.rules.standing import CLEAR, RED, CheckResult, Measurement, after_rerun, baseline_of, weigh
 from sadd.workflows.common.asking import ask
@@ -52,7 +52,7 @@ class CheckState(Struct, frozen=True, omit_defaults=True):
     unrun_probes: dict[str, list[str]] = {}
     # The subjects whose last verdict passed only because a finding's probe did not fail.
     unreproduced: list[str] = []
-    # Those that were red in a copy without the work, where the copy fails other tests than the project does.
+    # Those that were red in a copy without the work, where the copy fails other tests, or in other ways.
     unlike_in_copy: list[str] = []
     # Files that have changed while checks ran. One that is untracked and does so twice is their output.
     touched: list[str] = []
@@ -158,9 +158,17 @@ class Checks:
         unlike = []
         for check in (it for it in self.latest if it.standing == "red before the run"):
             copy = BaselineCopy(self.run, work, {})
+            if not (yield from self.run.fact(f"alike {check.command}", partial(self._fails_as_before, check, copy))):
+                unlike.append(check.command)
+                continue
             control = (yield from run_command(self.run, work, f"{scope}/check", check.command, copy)).value
             unlike += [check.command] * (weigh(control, check.result).standing != "red before the run")
         self._change(unlike_in_copy=unlike)
+
+    def _fails_as_before(self, check: Checked, copy: BaselineCopy) -> bool:
+        """A test that cannot pass in a copy has the same name there as when the work has broken it."""
+        root, before, now = self.run.root, self.before[check.command], check.result
+        return fail_alike(root / before.log, before.results, root / now.log, now.results, (copy.path, root))
 
     def _try_baseline(self, untouched: Interval) -> Flow[None]:
         tries: dict[str, Stored[CheckResult]] = {}

@@ -12,6 +12,7 @@ from sadd.messages import _
 from sadd.replies.pir2 import Review
 from sadd.replies.steps import Findings, Issue, Rubric
 from sadd.roles import AGENTS, Role
+from sadd.snapshots.committed import left_out
 from sadd.terms import term
 from sadd.workflows.common import grading, reviewers
 from sadd.workflows.common.asking import consult
@@ -20,7 +21,7 @@ from sadd.workflows.common.new_tests import prove
 from sadd.workflows.common.standard_rubric import standard_rubric
 from sadd.workflows.common.watching import Judged
 from sadd.workflows.common.work import Work
-from sadd.workflows.review.change import SCOPE, SUBJECT
+from sadd.workflows.review.change import SCOPE, SUBJECT, dropped_checks
 from sadd.workflows.review.state import Assessed, Opened, ReviewJob
 
 JUDGE = Role(AGENTS["judge"], "review/judge", Findings)
@@ -30,7 +31,10 @@ REVIEWER = Role(AGENTS["reviewer"], "review/reviewer", Review)
 def assess(job: ReviewJob) -> Phase:
     work = yield from job.watch.extend(job.every(Opened)[-1].work, SCOPE)
     judged = yield from job.watch.judge(work, SCOPE, partial(_check_and_judge, job))
-    return [Assessed(judged.work, list(judged.judgements), judged.notes)]
+    run, base = job.run, job.run.settings.base
+    unseen = yield from run.fact("left out", lambda: left_out(run.root, base), list[str])
+    dropped = yield from run.fact("dropped checks", lambda: dropped_checks(run.root, base, job.commands), list[str])
+    return [Assessed(judged.work, list(judged.judgements), judged.notes, unseen, dropped)]
 
 
 def _check_and_judge(job: ReviewJob, work: Work) -> Flow[Judged[Work, None]]:

@@ -3,15 +3,19 @@
 from collections.abc import Collection
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
+from sadd import config
 from sadd.config import Settings
 from sadd.engine.own_files import OwnFiles
 from sadd.engine.records import Moment
 from sadd.engine.requests import Flow
 from sadd.errors import SaddError, unknown
+from sadd.git import Git
 from sadd.messages import _
-from sadd.snapshots.committed import base_of, changed_since
+from sadd.snapshots.committed import base_of, changed_since, left_out
+from sadd.text import code
 from sadd.workflows.common.job import Job
 from sadd.workflows.common.work import Work
 
@@ -24,6 +28,12 @@ def settle(root: Path, settings: Settings, flags: Collection[str]) -> Settings:
         raise SaddError(_("{flag} needs a value.").format(flag="--since"))
     base = base_of(root, settings.since)
     if not OwnFiles(root).others(changed_since(root, base)):
+        if unseen := left_out(root, base):
+            said = _(
+                "Only {paths} changed. A review leaves out submodules, nested repositories and files that git is told "
+                "to skip. Start it inside that repository, or clear the file's mark with `git update-index`."
+            )
+            raise SaddError(said.format(paths=", ".join(map(code, unseen[:10]))))
         raise SaddError(
             _("Nothing has changed since {since}, so there is nothing to review.").format(since=settings.since)
             if settings.since
@@ -35,6 +45,22 @@ def settle(root: Path, settings: Settings, flags: Collection[str]) -> Settings:
         if name not in settings.known_reviewers:
             raise SaddError(unknown(_("reviewer"), name, settings.known_reviewers))
     return replace(settings, base=base, reviewers=reviewers)
+
+
+def dropped_checks(root: Path, base: str, commands: Collection[str]) -> list[str]:
+    """The checks that the project's configuration had without the change, and that the change takes out of it."""
+    file = config.project_folder(root) / "config.yaml"
+    before = Git(root)("cat-file", "blob", f"{base}:{file.relative_to(root).as_posix()}", allow=[128])
+    kept = {*commands, *_checks_in(file.read_bytes() if file.is_file() else b"")}
+    return [command for command in _checks_in(before) if command not in kept]
+
+
+def _checks_in(configuration: bytes) -> list[str]:
+    try:
+        checks = msgspec.yaml.decode(configuration)["checks"]
+    except (msgspec.DecodeError, LookupError, TypeError):
+        return []
+    return [str(it) for it in (checks if isinstance(checks, list) else [checks]) if it]
 
 
 def take(job: Job) -> Flow[Work]:

@@ -6,6 +6,7 @@ from sadd.engine.records import Judgement
 from sadd.engine.requests import Action, Launch
 from sadd.messages import _
 from sadd.terms import term
+from sadd.text import code
 from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
 from sadd.workflows.common.work import Work
 from sadd.workflows.review.change import SUBJECT
@@ -28,6 +29,10 @@ class Assessed(Outcome, frozen=True):
     judgements: list[Judgement] = []
     # How many of the user's notes they took into account.
     notes: int = 0
+    # Submodules and the like that have changed. No judge saw that, and the baseline has their changes too.
+    left_out: list[str] = []
+    # The checks that the change takes out of the configuration, and that did not run.
+    dropped_checks: list[str] = []
 
     @property
     def passed(self) -> bool:
@@ -60,6 +65,15 @@ class ReviewJob(Job):
     def verdicts(self) -> list[Verdict]:
         last = self.assessed
         return [Verdict(SUBJECT, last.work, is_of_all_source=True, notes=last.notes)] if last else []
+
+    @property
+    def unjudged(self) -> list[str]:
+        if not (last := self.assessed):
+            return []
+        return [
+            *(_("the change in {path} was left out of the review").format(path=code(it)) for it in last.left_out),
+            *(_("the change drops the check {command}").format(command=code(it)) for it in last.dropped_checks),
+        ]
 
     def progress(self, open_requests: Sequence[Action]) -> list[Row]:
         at_work = {it.ticket.rpartition("-")[0] for it in open_requests if isinstance(it, Launch)}
