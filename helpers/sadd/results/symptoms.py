@@ -17,8 +17,8 @@ _AFTER = pattern(
     r"Ran \d+ tests? in |=+ .* =+$|(?:PASS|FAIL)(?:\s|$)|\s*(?:Test Suites:|Test Files |--- (?:PASS|SKIP)|=== [A-Z]+ )"
     r"|\s*(?:ok\s|# Subtest|1\.\.\d|[ℹ✔▶] )|failures:$|test result: "
 )
-# pytest quotes whole functions and all that was printed. These lines are the statement that failed, and its error.
-_PYTEST_ERROR = pattern(r"[E>] ")
+# The lines that state the error, where a runner puts them among whole functions or what other tests printed.
+_ERROR = {"pytest": pattern(r"[E>] "), "go": pattern(r"\s|panic: ")}
 _RULE = pattern(r"[-=_⎯\s]*(?:\[\d+/\d+\]⎯*)?")
 # Line numbers, addresses, durations, thread ids and temporary names differ between two runs of the same failure.
 _NOISE = pattern(
@@ -37,8 +37,8 @@ def _symptoms(log: Path, results: Results, roots: Sequence[Path]) -> Counter[tup
         for name, at in report.failures:
             following = lines[at + 1 : borders[bisect_right(borders, at)]]
             said = list(takewhile(lambda line: not _AFTER.match(line), following))
-            if report.runner == "pytest":
-                said = list(filter(_PYTEST_ERROR.match, said))
+            if report.runner in _ERROR:
+                said = list(filter(_ERROR[report.runner].match, said))
             for rewrite in rewrites:
                 said = list(map(rewrite, said))
             if said := [_NOISE.sub("", line).strip() for line in said if not _RULE.fullmatch(line)]:
