@@ -11,15 +11,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from sadd import files, host
+from sadd.engine import isolation
 from sadd.engine.interval import Interval
 from sadd.engine.provenance import secret_entries
 from sadd.engine.records import Moment
 from sadd.engine.run import Run
+from sadd.engine.tree import COPY
 from sadd.files import on_disk
 from sadd.snapshots.ignored import DEPENDENCIES
 from sadd.snapshots.store import Snapshot
 
-NAME = "baseline"
 # Ignored files that a build has put among the source, such as `_version.py`.
 _GENERATED = (".py", ".pyi", ".so", ".pyd", ".node", ".js", ".mjs", ".cjs", ".ts", ".go")
 # Nothing that runs in the copy may point the real environment at it, or go by a timestamp that is only seconds apart.
@@ -44,7 +45,7 @@ class BaselineCopy:
 
     def __init__(self, run: Run, work: Interval, entries: Mapping[str, str] | None = None) -> None:
         self._run, self._work, self._entries = run, work, entries
-        self._tree = run.open_tree(NAME)
+        self._tree = run.open_tree(COPY)
         self.path, self.cwd = self._tree.path, run.cwd_in(self._tree)
 
     @property
@@ -53,7 +54,9 @@ class BaselineCopy:
 
     @property
     def setup(self) -> str:
-        return f"export {_SETTINGS}; {exporting_python_path(self.path, self.cwd)}"
+        # A review's whole baseline is measured here, so no editable install may lead back to the change.
+        apart = isolation.setup(self._run, self.path) if self._work.tree.has_base else ""
+        return f"export {_SETTINGS}; {exporting_python_path(self.path, self.cwd)}{apart}"
 
     def prepare(self, request: str = "agents") -> None:
         """Each request gets a clean copy, which is then left alone. Agents that work side by side share one."""
@@ -122,6 +125,6 @@ class BaselineCopy:
 
 
 def remove(run: Run) -> None:
-    store = run.open_tree(NAME).store
+    store = run.open_tree(COPY).store
     for folder in (store.root, store.objects.git_folder):
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,7 @@
-"""A check that would really test the other tree, the user's or the worktree, shows nothing about this one."""
+"""A check that would really test the other tree, the user's or the worktree, shows nothing about this one.
+
+To a review's copy, the other tree is the project.
+"""
 
 import os
 import re
@@ -12,6 +15,7 @@ from sadd import host
 from sadd.engine import worktree
 from sadd.engine.requests import Check
 from sadd.engine.run import Run
+from sadd.engine.tree import COPY
 from sadd.snapshots.ignored import DEPENDENCIES
 
 # With these, `pip install -e .` cannot point an environment of the user's at the worktree.
@@ -31,15 +35,23 @@ def _other_tree(run: Run) -> Path | None:
     return source.path if source else None
 
 
+def _trees(run: Run, place: Path) -> tuple[Path, Path | None]:
+    """The tree that a command in `place` is to check, and the one that it has to keep out of."""
+    if run.tree.has_base and not place.is_relative_to(run.root):
+        return run.open_tree(COPY).path, run.root
+    return run.root, _other_tree(run)
+
+
 def _record(run: Run) -> Path:
     return host.temp_folder() / f"{zlib.crc32(bytes(run.root)):08x}-from-other-tree"
 
 
-def setup(run: Run) -> str:
+def setup(run: Run, copy: Path | None = None) -> str:
     """Shell lines for before a command. Empty where there is only one tree."""
-    if not (other := _other_tree(run)):
+    this, other = _trees(run, copy or run.root)
+    if not other:
         return ""
-    values = {"OTHER_TREE": other, "THIS_TREE": run.root, "RECORD": _record(run)}
+    values = {"OTHER_TREE": other, "THIS_TREE": this, "RECORD": _record(run)}
     named = shlex.join(f"SADD_{name}={value}" for name, value in values.items())
     site, own = shlex.quote(str(Path(__file__).with_name("site"))), shlex.quote(str(run.root / ".venv"))
     activating = f'[ ! -d {own} ] || export VIRTUAL_ENV={own} PATH={own}/bin:"$PATH"; ' if run.home else ""
@@ -48,7 +60,10 @@ def setup(run: Run) -> str:
 
 def breach(run: Run, check: Check, *, ran_python: bool) -> str:
     """What the check has taken from the other tree, or may have, if anything but installed packages."""
-    if "SADD_OTHER_TREE=" not in check.setup or not (other := _other_tree(run)):
+    if "SADD_OTHER_TREE=" not in check.setup:
+        return ""
+    this, other = _trees(run, check.cwd)
+    if not other:
         return ""
     record = _record(run)
     was_watched = record.exists()
@@ -59,9 +74,9 @@ def breach(run: Run, check: Check, *, ran_python: bool) -> str:
         named = ":".join(re.findall(r"PYTHONPATH=['\"]?([^\s'\"]+)", check.command)).split(":")
         first = {(check.cwd / folder).resolve() for folder in named if folder}
         installs = (it for it in _editable_installs(run, check.cwd, words) if it.is_relative_to(other))
-        found += [str(it) for it in installs if run.root / it.relative_to(other) not in first]
+        found += [str(it) for it in installs if (this / it.relative_to(other)).resolve() not in first]
     found += re.findall(rf"{re.escape(str(other))}(?![\w.-])[^\s;:&|'\"]*", check.command)
-    modules = [run.root / "node_modules", check.cwd / "node_modules"]
+    modules = [this / "node_modules", check.cwd / "node_modules"]
     links = (link for folder in modules for name in ("*", "@*/*") for link in folder.glob(name) if link.is_symlink())
     found += [str(place) for link in links if (place := link.resolve()).is_relative_to(other)]
     return next((it for it in found if DEPENDENCIES.isdisjoint(Path(it).parts[len(other.parts) :])), "")
