@@ -80,7 +80,8 @@ def test_a_hook_s_refusal_stands(stage, repo, decision, test):
     host, _ = stage(ONE)
     said = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": decision}}
     hook(host, "PreToolUse", f"if given['tool_input']['command'] {test}:\n    print({json.dumps(said)!r})", "Bash")
-    assert "was denied" in host.print(GO, "--allowedTools", "Bash").stdout and not (repo / "ran").exists()
+    said = host.print(GO, "--allowedTools", "Bash").stdout
+    assert "A hook of yours blocked" in said and not (repo / "ran").exists()
 
 
 def test_a_hook_s_rewrite_is_what_runs(stage, repo):

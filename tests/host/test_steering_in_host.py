@@ -71,7 +71,7 @@ def test_a_note_reaches_an_agent_whose_launch_was_at_a_dialog(stage, terminal):
     server.latency = 0.5
     screen.press("Enter")
     screen.wait_for("Summary: passed")
-    assert NOTE not in server.cast.prompts("implementer")[0].partition("## Your reply")[0]
+    assert "## A note from the user" not in server.cast.prompts("implementer")[0]
     assert NOTE in server.of("implementer")[-1].text
 
 

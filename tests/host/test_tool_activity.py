@@ -80,7 +80,8 @@ def test_each_call_that_may_write_is_noted_at_its_start_and_its_end(tapped, tap,
     expected = [("Write", f"{repo}/a.py"), ("Edit", f"{repo}/a.py"), ("Write", f"{host.home}/note"), ("Bash", "exit 1")]
     assert told(tap, "start") == told(tap, "end") == expected
     calls, order = [it["call"] for it in tap.messages("tool")][::2], order_of(tap, "implementer")
-    assert [(it["op"], it["call"], it["phase"]) for it in tap.messages("tool", "noted")] == [
+    heard = [it for it in tap.messages("tool", "noted") if it["phase"] != "permit"]
+    assert [(it["op"], it["call"], it["phase"]) for it in heard] == [
         (op, one, phase) for one in calls for phase in ("start", "end") for op in ("tool", "noted")
     ]
     assert {it["id"] for it in tap.messages("tool")} == {order}
