@@ -15,18 +15,20 @@ def put_back(run: Run, launch: Launch) -> None:
     begun = (
         sum(entry.number < offer.number for entry, _ in run.journal.with_entries("snapshot", Moment)) if offer else 0
     )
-    history = [it for it in run.so_far.history if it.moment >= begun]
-    earlier = [it for it in run.so_far.history if it.moment < begun and it.is_the_user_s and it.change.new]
-    last = {it.path: it for it in history}
+    histories: dict[str, list[Authored]] = {}
+    for it in run.so_far.history:
+        histories.setdefault(it.path, []).append(it)
     mended, lost = [], []
-    for path, latest in last.items():
-        if launch.ticket not in (latest.authors or latest.suspects or ()):
+    for path, history in histories.items():
+        latest = history[-1]
+        if latest.moment < begun or launch.ticket not in (latest.authors or latest.suspects or ()):
             continue
+        saved = [it for it in history if it.is_the_user_s and it.change.new]
         # The agent could see these lines, and the task may need them gone. So they are only named.
-        seen, found = [it for it in earlier if it.path == path], next(it for it in history if it.path == path)
+        seen, found = [it for it in saved if it.moment < begun], next(it for it in history if it.moment >= begun)
         if seen and _missing_lines(run, seen, latest.change.new) - _missing_lines(run, seen, found.change.old):
             lost.append(path)
-        edits = [it for it in history if it.path == path and it.is_the_user_s and it.change.new]
+        edits = [it for it in saved if it.moment >= begun]
         if not edits or not _missing_lines(run, edits, latest.change.new):
             continue
         inverse = [Change(path, it.change.new, it.change.old) for it in reversed(edits)]
