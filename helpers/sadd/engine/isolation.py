@@ -16,6 +16,7 @@ from sadd.engine import worktree
 from sadd.engine.requests import Check
 from sadd.engine.run import Run
 from sadd.engine.tree import COPY
+from sadd.patterns import pattern
 from sadd.snapshots.ignored import DEPENDENCIES
 
 # With these, `pip install -e .` cannot point an environment of the user's at the worktree.
@@ -24,8 +25,8 @@ WITHOUT_ENVIRONMENT = (
     """PATH=$(printf %s "$PATH" | tr : '\\n' | grep -vxF "$VIRTUAL_ENV/bin" | paste -sd: -); """
     "unset VIRTUAL_ENV CONDA_PREFIX; export PIP_REQUIRE_VIRTUALENV=1; "
 )
-_PYTHON = re.compile(r"(?:^|/)(?:python[\d.]*|pytest|tox|nox|coverage)$")
-_DROPS_PYTHONPATH = re.compile(r"PYTHONPATH=(?!\S*\$\{?PYTHONPATH)|python[\d.]* -\w*[IE]\b|env -i\b")
+_PYTHON = pattern(r"(?:^|/)(?:python[\d.]*|pytest|tox|nox|coverage)$")
+_DROPS_PYTHONPATH = pattern(r"PYTHONPATH=(?!\S*\$\{?PYTHONPATH)|python[\d.]* -\w*[IE]\b|env -i\b")
 
 
 def _other_tree(run: Run) -> Path | None:

@@ -55,16 +55,17 @@ class Worktree:
 
     def send_handoff_home(self, *, replacing: bool) -> None:
         """It takes the place of the user's only if they have left theirs alone. Whichever gives way stays beside it."""
-        paths = project.handoff_path(self.path), project.handoff_path(self.home), self.git_folder / _FIRST_HANDOFF
+        at_home, as_copied = project.handoff_path(self.home), self.git_folder / _FIRST_HANDOFF
+        paths = project.handoff_path(self.path), at_home, as_copied
         ours, theirs, first = (path.read_bytes() if path.is_file() else b"" for path in paths)
         if ours == first:
             return
         if replacing and theirs == first:
             self.leave_at_home("earlier-handoff.md", theirs)
-            paths[1].unlink(missing_ok=True)
-            files.write(paths[2], ours)
+            at_home.unlink(missing_ok=True)
+            files.write(as_copied, ours)
             if ours:
-                files.write(project.runs_folder(self.home) / paths[1].name, ours)
+                files.write(project.runs_folder(self.home) / at_home.name, ours)
             project.back_up_handoff(self.home)
         else:
             self.leave_at_home("handoff.md", ours)

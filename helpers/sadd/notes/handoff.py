@@ -11,7 +11,7 @@ from sadd.files import lock, numbered
 from sadd.messages import N_, _, in_every_language
 from sadd.notes import checklist
 from sadd.notes.checklist import Checklist
-from sadd.text import line, one_line
+from sadd.text import date_and_time, line, one_line
 
 HEADINGS = {
     "background": N_("Background and decisions"),
@@ -106,4 +106,4 @@ def finish(path: Path, run_folder: Path, failures: Sequence[str] = ()) -> Path |
 
 
 def _stamp(run: str) -> str:
-    return time.strftime("%Y-%m-%d %H:%M") + (f" (run: {run})" if run else "")
+    return date_and_time(time.time()) + (f" (run: {run})" if run else "")

@@ -11,6 +11,7 @@ import msgspec
 
 from sadd import host
 from sadd.files import is_source
+from sadd.patterns import pattern
 from sadd.text import printable
 
 # The host's answer to "may this call run?".
@@ -19,7 +20,7 @@ Verdict = Mapping[str, Any]
 # The modes in which a dialog is the usual way to decide. The first is shown as "manual".
 MANUAL = "default"
 MODES_THAT_ASK = (MANUAL, "acceptEdits")
-_PROTECTED = re.compile(r"(?<![\w.])\.(?:claude|git|mcp\.json|vscode|idea|husky)\b(?![.-])")
+_PROTECTED = pattern(r"(?<![\w.])\.(?:claude|git|mcp\.json|vscode|idea|husky)\b(?![.-])")
 
 
 def is_only_the_mode(verdict: Verdict) -> bool:

@@ -88,11 +88,12 @@ def is_finished_with(session: Session) -> bool:
 def _may_go(session: Session) -> bool:
     """A stopped run can still be resumed, and an ignored file goes neither to a branch nor with a merge."""
     run = session.read()
-    if not (run.ledger.end or run.ledger.undone or not run.tree.moments) or not is_finished_with(session):
-        return False
     if not run.tree.moments:
-        return True
-    _, ignored, now = result_of(run)
+        return is_finished_with(session)
+    with session.journal.transaction():  # So that one snapshot serves both questions.
+        if not (run.ledger.end or run.ledger.undone) or not is_finished_with(session):
+            return False
+        _, ignored, now = result_of(run)
     by_hand = {it.path for it in run.tree.store.changes(run.tree.store.load(run.tree.moments[-1].id), now)}
     written = by_hand | {it.path for it in run.so_far.history if not it.is_by_check}
     twins = ((run.root / path, (run.home or run.root) / path) for path in written.intersection(ignored))

@@ -44,7 +44,8 @@ def result_of(run: Run, since: str = "") -> tuple[list[Change], list[str], Snaps
     kept = {it.path for it in tree.without_noise(changes)} | run.ledger.written
     ignored = {path for moment in tree.moments for path in moment.ignored}
     left_out = [it.path for it in changes if it.path in ignored or tree.first.ignores(it.path)]
-    return [it for it in changes if it.path in kept and it.path not in left_out], left_out, now
+    kept.difference_update(left_out)
+    return [it for it in changes if it.path in kept], left_out, now
 
 
 def work_out(source: Run, store: Store, since: str) -> Merge:
