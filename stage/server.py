@@ -20,6 +20,7 @@ Json = dict[str, Any]
 MODELS = ("claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-5-5")
 _ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error"}
 _IDS = count(1)
+_NO_ROLE = ("main", "side", "relay")
 # A role is known by the first line of its agent file.
 _OPENINGS = {
     path.stem: path.read_text().split("---\n")[2].strip()[:60] for path in (plugin.ROOT / "agents").glob("*.md")
@@ -94,14 +95,14 @@ class Server(ThreadingHTTPServer):
 
     @property
     def launches(self) -> int:
-        return len({request.agent for request in self.requests if request.role not in ("main", "side")})
+        return len({request.agent for request in self.requests if request.role not in _NO_ROLE})
 
     def answer(self, request: Request) -> list[Json] | int:
         time.sleep(self.latency)
         if self.refusal:
             return self.refusal
-        if request.role in ("main", "side"):
-            return self.main(request) if request.role == "main" else say(self._aside(request))
+        if request.role in _NO_ROLE:
+            return say(self._aside(request)) if request.role == "side" else self.main(request)
         if request.agent not in self._acts:
             pointer = re.search(r"Read all of your brief, then do as it says: (.+)", request.text)
             if pointer and not any(message["role"] == "assistant" for message in request.body["messages"]):
