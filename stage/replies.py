@@ -34,10 +34,9 @@ def plan(steps: int | Sequence[dict[str, Any]] = 3, checks: Sequence[str] = (), 
 
 
 def rubric(question: str = "Is an unknown code ignored?", pitfalls: int = 1) -> str:
-    levels = dict(enumerate(("Wrong", "Material gaps", "Small gaps", "Fully met", "Better than asked"), 1))
     traps = [{"id": f"P-{n}", "question": f"Is mistake {n} made?", "importance": "pitfall"} for n in range(pitfalls)]
     dimensions = [
-        {"name": name, "description": f"{name} of the change.", "weight": weight, "score_definitions": dict(levels)}
+        {"name": name, "description": f"{name} of the change.", "weight": weight}
         for name, weight in (("Correctness", 0.75), ("Fit", 0.25))
     ]
     checklist = [{"id": "CK-1", "question": question, "importance": "essential"}, *traps]

@@ -15,7 +15,7 @@ from sadd.messages import _, in_english
 from sadd.patterns import pattern
 from sadd.replies import yaml_data
 from sadd.replies.shapes import InvalidReplyError
-from sadd.roles import Model
+from sadd.roles import Effort, Model
 
 LARGEST_RULES = 4096
 LARGEST_REVIEWER = 16384
@@ -29,6 +29,7 @@ class Config(Struct, kw_only=True):
     setup: list[str] = []
     check_timeout: Annotated[float, Meta(gt=0, le=7200)] = 300
     models: dict[str, Model] = {}
+    effort: dict[str, Effort] = {}
     agents: dict[str, str] = {}
     reviewers: list[str] | None = None
     max_retries: Annotated[int, Meta(ge=0, le=20)] = 3
@@ -111,10 +112,12 @@ def parse(text: str, source: Path) -> dict[str, Any]:
         for key, value in data.items():
             if key not in Config.__struct_fields__:
                 raise InvalidReplyError(unknown(_("key"), key, Config.__struct_fields__))
-            for role in value if key in ("models", "agents") and isinstance(value, dict) else ():
-                if role not in roles.NAMES:
+            # An effort belongs to an agent, and the integration check is one more use of the judge's.
+            known = tuple(roles.AGENTS) if key == "effort" else roles.NAMES
+            for role in value if key in ("models", "effort", "agents") and isinstance(value, dict) else ():
+                if role not in known:
                     raise InvalidReplyError(
-                        _("Under `{key}`: {problem}").format(key=key, problem=unknown(_("role"), role, roles.NAMES))
+                        _("Under `{key}`: {problem}").format(key=key, problem=unknown(_("role"), role, known))
                     )
         for key in data.keys() & {"checks", "setup"}:
             if isinstance(data[key], str):

@@ -7,6 +7,7 @@ from sadd.replies.shapes import Shape
 
 S = TypeVar("S", bound=Shape)
 Model = Literal["haiku", "sonnet", "opus", "fable"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 
 LOWER: dict[Model, Model] = {"fable": "opus", "opus": "sonnet", "sonnet": "haiku"}
 
@@ -24,6 +25,8 @@ class Agent:
     description: str
     model: Model
     tools: tuple[str, ...]
+    # Thinking is billed as output. A role that plans, builds or gives a verdict keeps the host's usual amount.
+    effort: Effort = "medium"
 
 
 @dataclass(frozen=True)
@@ -44,19 +47,19 @@ AGENTS = {
     agent.name: agent
     for agent in (
         Agent("step-planner", "Splits a task into steps", "opus", SEARCH),
-        Agent("meta-judge", "Writes a step's rubric", "opus", SEARCH),
+        Agent("meta-judge", "Writes a step's rubric", "opus", SEARCH, "low"),
         Agent("implementer", "Builds one piece of work", "sonnet", EDIT),
         Agent("judge", "Grades one step", "opus", SHELL),
-        Agent("triage", "Picks what to explore", "sonnet", ()),
-        Agent("explorer", "Maps existing code", "sonnet", SEARCH + WEB),
+        Agent("triage", "Picks what to explore", "sonnet", (), "low"),
+        Agent("explorer", "Maps existing code", "sonnet", SEARCH + WEB, "low"),
         Agent("tech-validator", "Chooses a dependency", "sonnet", SHELL + WEB),
         Agent("planner", "Plans a change", "opus", SEARCH),
         Agent("checker", "Answers one narrow question", "sonnet", ()),
         Agent("reviewer", "Reviews from one angle", "sonnet", SEARCH),
-        Agent("refactor-advisor", "Proposes clean-ups", "sonnet", SEARCH),
+        Agent("refactor-advisor", "Proposes clean-ups", "sonnet", SEARCH, "low"),
         Agent("tester", "Tries a change for real", "sonnet", EDIT),
-        Agent("walkthrough", "Explains a change", "sonnet", SEARCH),
-        Agent("retrospector", "Learns from a run", "sonnet", SEARCH),
+        Agent("walkthrough", "Explains a change", "sonnet", SEARCH, "low"),
+        Agent("retrospector", "Learns from a run", "sonnet", SEARCH, "low"),
         Agent("meta-retrospector", "Tunes the workflow", "opus", SEARCH),
     )
 }

@@ -1,14 +1,16 @@
 """The project's skills and MCP servers, and the web, for the roles that can use them.
 
 Each costs bytes in every request, so a role's agent file names none, and the mod defines the agent again when needed.
+The same goes for an effort that the user has set.
 """
 
 import re
+from collections.abc import Mapping
 
 from msgspec import Struct
 
 from sadd import templates
-from sadd.roles import AGENTS, WEB
+from sadd.roles import AGENTS, WEB, Effort
 
 _PLANNERS = ("step-planner", "planner", "explorer")
 _BUILDERS = ("implementer", "tester")
@@ -21,7 +23,7 @@ class Installed(Struct, frozen=True):
     mcp_tools: list[str] = []
 
 
-def agents_with_tools(installed: Installed, task: str) -> list[dict[str, object]]:
+def agents_with_tools(installed: Installed, task: str, efforts: Mapping[str, Effort]) -> list[dict[str, object]]:
     has_skills = any(source != "built-in" and plugin != "sadd" for source, plugin in installed.skills)
     servers = sorted({"__".join(tool.split("__")[:2]) for tool in installed.mcp_tools} - {"mcp__sadd"})
     mcp = [*servers, "ToolSearch"] if servers else []
@@ -32,9 +34,10 @@ def agents_with_tools(installed: Installed, task: str) -> list[dict[str, object]
             "name": name,
             "description": f"{agent.description}, for sadd runs only.",
             "model": agent.model,
+            "effort": efforts.get(name, agent.effort),
             "prompt": templates.render(f"agents/{name}.md"),
             "tools": list(dict.fromkeys([*agent.tools, *extra[name]])),
         }
         for name, agent in AGENTS.items()
-        if not set(extra.get(name, ())) <= set(agent.tools)
+        if name in efforts or not set(extra.get(name, ())) <= set(agent.tools)
     ]

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
@@ -16,12 +17,14 @@ from sadd.engine.secrets import Secrets
 from sadd.git import tracked
 from sadd.replies.describe import describe
 from sadd.replies.shapes import YamlReply
+from sadd.rules import excerpts
 from sadd.text import code, fence
 
 # The host's decision (allow, ask or deny) on reading each absolute path.
 ReadRules = Callable[[Sequence[str]], Mapping[str, str]]
 
 INLINE = 60_000
+LARGEST_QUOTED_FILE = 500_000
 MOST_FILES = 200
 MOST_NAMED = 300
 
@@ -87,25 +90,50 @@ class Evidence:
             most=MOST_NAMED,
         ).strip()
 
-    def files_at(self, moment: Moment, paths: Sequence[str]) -> str:
-        """Files as they were at `moment`. A secret, or anything that the snapshot lacks, is only named."""
-        root = f"{self._run.root}/"
-        wanted = [path.removeprefix(root).removeprefix("./").rstrip("/") for path in paths]
-        wanted = [path for path in wanted if path and not path.startswith(("/", ":")) and ".." not in path.split("/")]
-        objects = self._run.tree.store.objects
-        entries = dict(islice(objects.entries(moment.tree, wanted).items(), MOST_FILES))
-        readable = sorted(self._readable(list(entries)))
-        shown, room = {}, INLINE
-        for path, content in zip(readable, objects.contents([entries[path] for path in readable]), strict=True):
-            if len(content) <= room and b"\0" not in content:
-                shown[path] = self._secrets.masked(content.decode(errors="replace"))
-                room -= len(content)
+    def code_at(
+        self, moment: Moment, cited: Sequence[str], paths: Sequence[str], room: int, *, keeps_copy: bool = False
+    ) -> str:
+        """The lines that a planner `cited`, and then any short one of `paths`, as they were at `moment`.
+
+        With `keeps_copy`, what is not quoted whole is saved too, for a role that must not see the tree's later state.
+        """
+        places = [*excerpts.places_in(cited), *map(excerpts.Place, paths)]
+        places = [replace(it, path=path) for it in places if (path := self._inside(it.path))]
+        wanted = list(dict.fromkeys(it.path for it in places))
+        present, now = self._texts(moment, wanted)
+        then = self._texts(self._run.tree.moments[0], wanted)[1] if cited and moment.index else now
+        # A folder stands for the files in it.
+        chosen = excerpts.choose([*places, *map(excerpts.Place, now)], then, now, room)
+        whole = {it.place.path for it in chosen if it.text == now[it.place.path]}
+        copies = {}
+        for path in now.keys() - whole if keeps_copy else ():
+            copies[path] = self._run.folder / f"baselines/{zlib.crc32(now[path].encode()):08x}.txt"
+            files.write(copies[path], now[path])
         return templates.render(
             "briefs/parts/files.md",
-            shown=shown,
-            unshown=[path for path in entries if path not in shown],
-            absent=[path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in entries)],
+            excerpts=[it for it in chosen if it.text is not None],
+            unshown=[it.place for it in chosen if it.text is None]
+            + [excerpts.Place(it) for it in present if it not in now],
+            copies=sorted(copies.items()),
+            absent=[path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in present)],
         ).strip()
+
+    def _inside(self, path: str) -> str:
+        """From the project's root, or empty if it leads out."""
+        path = path.removeprefix(f"{self._run.root}/").removeprefix("./").rstrip("/")
+        return "" if path.startswith(("/", ":")) or ".." in path.split("/") or "\0" in path else path
+
+    def _texts(self, moment: Moment, paths: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+        """The files that the snapshot has there, and the text of each that is no secret, not binary and not huge."""
+        objects = self._run.tree.store.objects
+        entries = dict(islice(objects.entries(moment.tree, paths).items(), MOST_FILES))
+        readable = sorted(self._readable(list(entries)))
+        contents = zip(readable, objects.contents([entries[path] for path in readable]), strict=True)
+        return list(entries), {
+            path: self._secrets.masked(content.decode(errors="replace"))
+            for path, content in contents
+            if len(content) <= LARGEST_QUOTED_FILE and b"\0" not in content
+        }
 
     def note(self, path: Path, most: int = 12_000) -> str:
         """The end of one of sadd's own logs or the host's memory files, unless a rule denies reading it."""

@@ -82,6 +82,9 @@ class Blueprint(MarkdownReply, kw_only=True):
         str, Section("Applicable rules", "the sources you read, even if none applied", ("適用される既存ルール",))
     ] = ""
     patterns: Annotated[str, Section("Pattern comparison", "precedents, and every site a repeated change reaches")] = ""
+    read: Annotated[
+        list[str], Section("Code to read", "bullets of `path:first-last`, which the implementer is then shown")
+    ] = []
     flags: Annotated[
         dict[str, str],
         Section(
@@ -190,7 +193,7 @@ class Implementation(MarkdownReply, kw_only=True):
 
 class Review(MarkdownReply, kw_only=True):
     verdict: Verdict = ""
-    checked: Annotated[str, Section("Checked", "your role, and what you checked for each of its concerns")] = ""
+    checked: Annotated[str, Section("Checked", "your role, and in two or three lines what you checked")] = ""
     findings: Annotated[
         list[Finding],
         Section(

@@ -28,10 +28,11 @@ AsksForGit = Annotated[bool, "true only if the user asked for another git operat
 class PlannedStep(Record, kw_only=True, omit_defaults=True):
     name: Annotated[str, "a short title"]
     description: Annotated[str, "the action and every requirement on it"]
-    input: Annotated[str, "what it starts from"]
-    output: Annotated[str, "what it delivers, and what later steps need from it"]
-    verification: Annotated[str, "how to tell that it worked"]
+    input: Annotated[str, "what it starts from, in a few words"]
+    output: Annotated[str, "one line: what it delivers, and what later steps need from it"]
+    verification: Annotated[str, "one line: how to tell that it worked"]
     files: Annotated[list[str], "those it should touch, from the project root"]
+    read: Annotated[list[str], "the code that its builder has to see, each as `path:first-last`"] = []
     depends_on: Annotated[list[int], "earlier step numbers"]
     type: Annotated[str, "implementation, refactoring, bug fix, testing..."]
     artifact_type: Annotated[str, "code, documentation, configuration..."]
@@ -42,7 +43,7 @@ class PlannedStep(Record, kw_only=True, omit_defaults=True):
     long_output: bool = False
     breaks_checks: bool = False
     agent: Annotated[str | None, "an installed specialist"] = None
-    rationale: Annotated[str, "one line on the ratings"] = ""
+    rationale: Annotated[str, "a few words on the ratings"] = ""
 
 
 def step_problems(steps: Sequence[PlannedStep], first: int = 1) -> Iterator[str]:
@@ -93,16 +94,15 @@ class Replan(YamlReply, kw_only=True):
 
 
 class Item(Record):
-    id: Annotated[str, "CK-001, CK-002..."]
-    question: Annotated[str, "yes or no"]
+    id: Annotated[str, "C1, C2..."]
+    question: Annotated[str, "yes or no, in at most 25 words"]
     importance: Literal["essential", "important", "optional", "pitfall"]
 
 
 class Dimension(Record):
     name: str
-    description: str
+    description: Annotated[str, "one sentence: what work that you would merge does on this axis"]
     weight: float
-    score_definitions: Annotated[dict[str, str], "keys 1 to 5, one per line"]
 
 
 class Rubric(YamlReply, kw_only=True):
@@ -127,8 +127,6 @@ class Rubric(YamlReply, kw_only=True):
         yield from _repeated(item.id for item in self.checklist)
         yield from _repeated(dimension.name for dimension in self.rubric_dimensions)
         for dimension in self.rubric_dimensions:
-            if sorted(dimension.score_definitions) != list("12345") or not all(dimension.score_definitions.values()):
-                yield _("`{name}` needs `score_definitions` for exactly 1, 2, 3, 4 and 5.").format(name=dimension.name)
             if not (dimension.weight > 0 and math.isfinite(dimension.weight)):
                 yield _("`{name}` needs a positive weight.").format(name=dimension.name)
 
@@ -138,15 +136,17 @@ class Handoff(MarkdownReply, kw_only=True):
         list[Claim],
         changed_files("Files Modified", "- `path` (new, modified or deleted) — what changed in it; one each"),
     ] = []
-    changes: Annotated[list[str], Section("Key Changes Summary", "3 to 5 bullets; new interfaces in backticks")] = []
+    changes: Annotated[
+        list[str], Section("Key Changes Summary", "up to 5 short bullets; new interfaces in backticks")
+    ] = []
     decisions: Annotated[list[str], Section("Decisions That Affect Later Steps", "bullets with reasons, or none")] = []
     warnings: Annotated[list[str], Section("Warnings for Subsequent Steps", "bullets, or none")] = []
-    verification: Annotated[list[str], Section("Verification Points", "what you ran or checked, and the result")] = []
+    verification: Annotated[
+        list[str], Section("Verification Points", "a line for each thing you ran, with its result")
+    ] = []
     critique: Annotated[
         str,
-        Section(
-            "Self-Critique", "each question, its answer with evidence, and any gap closed", ("自己批判", "自己レビュー")
-        ),
+        Section("Self-Critique", "a few words on each question, and any gap closed", ("自己批判", "自己レビュー")),
     ] = ""
     readiness: Annotated[
         str, Marker("READINESS", "for the next step: HIGH, or else MEDIUM or LOW and why", read=readers.readiness)
@@ -170,23 +170,23 @@ class Clarification(MarkdownReply, kw_only=True):
 
 class ItemResult(Record):
     id: str
-    evidence: str
+    evidence: Annotated[str, "`file:line`, or what you ran, in at most 8 words; for a fault, the issue's number"]
     answer: Literal["YES", "NO"]
 
 
 class DimensionScore(Record):
     name: str
-    evidence: Annotated[str, "then your reasoning"]
+    evidence: Annotated[str, "one short sentence"]
     score: Annotated[int | None, "1 to 5, or N/A"]
 
 
 class Issue(Record, omit_defaults=True):
     priority: Literal["High", "Medium", "Low"]
-    description: str
-    evidence: str = ""
-    suggestion: str = ""
+    description: Annotated[str, "one sentence: the input, and what goes wrong"]
+    evidence: Annotated[str, "`file:line`"] = ""
+    suggestion: Annotated[str, "a few words, unless the fix is plain"] = ""
     regression: Annotated[bool, "true if this worked before the change, and the task did not ask to change it"] = False
-    probe: Annotated[str, "a `|` block: a short shell script that exits non-zero while the fault exists"] = ""
+    probe: Annotated[str, "a `|` block: the shortest shell script that exits non-zero while the fault exists"] = ""
     asked_for: Annotated[bool, "true if the probe shows a change of behaviour that the task asked for"] = False
     tests_only: Annotated[bool, "true if the code is right, and only a test for it is missing or weak"] = False
 
@@ -199,7 +199,7 @@ Issues = Annotated[list[Issue], "[] if there are none"]
 
 
 class Answered(YamlReply, kw_only=True):
-    summary: str
+    summary: Annotated[str, "one short sentence"]
     checklist_results: Annotated[list[ItemResult], "every item, once"]
 
     def mismatches(self, checklist: Sequence[Item]) -> Iterator[str]:
@@ -218,7 +218,7 @@ class IntegrationFindings(Answered, kw_only=True):
 class Findings(Answered, kw_only=True):
     rubric_scores: Annotated[list[DimensionScore], "every dimension, once"]
     issues: Issues
-    improvements: list[str] = []
+    improvements: Annotated[list[str], "one at most, that is no issue"] = []
     missing_context: Annotated[str | None, "a fact about an earlier step without which you cannot judge"] = None
     conflict: Annotated[str | None, "how this step's requirements contradict another's"] = None
 

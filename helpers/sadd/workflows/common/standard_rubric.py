@@ -11,13 +11,6 @@ _BEHAVIOUR = Dimension(
     "Behaviour",
     "How the changed code behaves beyond its own tests: on boundaries, on empty and bad input, and for each caller.",
     1,
-    {
-        "1": "The main case is wrong.",
-        "2": "Wrong on input that its users will commonly give.",
-        "3": "Wrong on rarer input that a real user could give.",
-        "4": "Right on all that you tried, other than input that no real user would give.",
-        "5": "Right on all that you tried, and mends more than was asked.",
-    },
 )
 
 
