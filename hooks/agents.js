@@ -8,8 +8,8 @@ import { denies } from './guard.js'
 
 /** Our agents by id. They stay once finished, so that a late report is still kept out of the conversation.
  * One that awaits adoption has an empty order, and keeps its `result` if it finishes meanwhile.
- * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object, adopted?: Promise<unknown>,
- *   onAdopted?: (value?: unknown) => void }>} */
+ * @type {Map<string, { order: Order, engine: Engine, heard: Order, result?: object, addition?: string,
+ *   hasBegun?: boolean, adopted?: Promise<unknown>, onAdopted?: (value?: unknown) => void }>} */
 export const agents = new Map()
 
 /** The agents of a copy of this module that was reloaded. @param {Host} $ */
@@ -97,7 +97,11 @@ export function registerAgents(on) {
 
   // An output limit or a SubagentStop hook makes an agent answer more than once, and the host keeps only the last.
   on('turn.step', async function* ($, e, next) {
-    const step = yield* next(e)
+    const [agent, stream] = [agents.get(e.agentId ?? ''), next(e)]
+    const first = await stream.next()
+    if (agent) agent.hasBegun = true
+    if (!first.done) yield first.value
+    const step = first.done ? first.value : yield* stream
     hear(e.agentId, step.answer, step.stopReason)
     if (step.usage) Object.assign(agents.get(e.agentId ?? '')?.heard ?? {}, { model: step.usage.model })
     return step
@@ -111,7 +115,8 @@ export function registerAgents(on) {
     if (agent) {
       const limits = reason === 'error' ? (await $.session.usage()).rateLimits : undefined
       const more = { usage: info?.usage, cost: info?.cost?.usd, limits, refusal: e.reason === 'refusal' && e.refusal }
-      const result = { ...agent.heard, agentId, reason, ms, answer, ...more }
+      // One that never got the rest of its brief has done another's work.
+      const result = { ...agent.heard, agentId, reason: agent.addition ? 'error' : reason, ms, answer, ...more }
       if (!agent.order.id) agent.result ??= result
       else if (agent.engine.underWay.has(agent.order.id)) finish(agent.order, agent.engine, result)
     }

@@ -1,7 +1,8 @@
-// Starting an agent, or sending it back to repair its reply. Each is one real tool call, as the model's own would be,
+// Starting an agent, or giving an earlier one more work. Each is one real tool call, as the model's own would be,
 // because `$.agent.spawn` skips the user's hooks and rules, and `$.session.send` skips a hook's `ask`.
 import { adopt, agents, stop } from './agents.js'
 import { isOnlyTheMode } from './grant.js'
+import { expect, setAside, untilCached } from './sharing.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Order} Order */
@@ -25,7 +26,7 @@ const launchOf = call => [...launches].find(it => call && it.call === call)
 /** Resolves to the result, or to nothing if the agent's last turn will bring it.
  * @param {Host} $ @param {Order} order @param {Engine} engine @returns {Promise<object | void>} */
 export async function launch($, order, engine) {
-  if (order.agentId && !order.repair) return adopt($, order, engine)
+  if (order.agentId && !order.message) return adopt($, order, engine)
   const cut = new AbortController()
   /** @type {Launch} */
   const state = { order, engine, signal: cut.signal }
@@ -41,8 +42,9 @@ export async function launch($, order, engine) {
 
 /** An agent that may not be resumed, or cannot be, gives way to a new one. @param {Host} $ @param {Launch} state */
 async function start($, state) {
-  const { agentId, repair, agent, label, model, prompt } = state.order
-  if (repair) await call($, state, 'SendMessage', { to: agentId, summary: label, message: repair }).catch(() => {})
+  const { agentId, message, follows, agent, label, model, prompt } = state.order
+  if (follows) await untilCached($, follows, state.engine, state.signal)
+  if (message) await call($, state, 'SendMessage', { to: agentId, summary: label, message }).catch(() => {})
   if (state.agentId) return
   const { deny, text } = await call($, state, 'Agent', { subagent_type: agent, description: label, model, prompt })
   if (!state.agentId) return { deny: deny ?? text ?? state.engine.words.noAgent }
@@ -94,9 +96,14 @@ export function registerLaunching(on) {
     const { order, engine } = state
     // Given a `cwd`, the host refuses an agent with `isolation: worktree` before it makes a branch.
     // The description is how a reloaded mod knows the agent.
-    const spawned = await next(e.resume ? e : { ...e, cwd: order.cwd, description: order.label, background: true })
-    if ((state.agentId = spawned.agentId)) agents.set(state.agentId, { order, engine, heard: {} })
-    return spawned
+    const { prompt, addition } = setAside(e.prompt, order.addition)
+    const spawning = next(e.resume ? e : { ...e, prompt, cwd: order.cwd, description: order.label, background: true })
+    const known = spawning.then(spawned => {
+      if ((state.agentId = spawned.agentId)) agents.set(state.agentId, { order, engine, heard: {}, addition })
+      return spawned
+    })
+    if (addition) expect(known)
+    return known
   }).catch(($, e, next) => {
     const state = launchOf(e.tool_use_id)
     return next.called || !state ? next(e) : { deny: state.engine.words.launchFailed }

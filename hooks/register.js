@@ -7,6 +7,7 @@ import { drawBoards, drawMarkdown } from './draw.js'
 import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
 import { forgetDecisions, hearDecision, isOnlyTheMode, permissionMode, permissions, registerGrant } from './grant.js'
 import { launch, registerLaunching } from './launching.js'
+import { registerSharing } from './sharing.js'
 import { clearContext, deliver, hearInput, registerSteering, setContext, untilInput } from './steering.js'
 import { equip, whatIsInstalled } from './tools.js'
 import { registerWorktree } from './worktree.js'
@@ -203,6 +204,7 @@ export function register(on) {
   registerSteering(on)
   registerAgents(on)
   registerLaunching(on)
+  registerSharing(on)
   registerChecks(on)
   registerActivity(on)
   registerWorktree(on)

@@ -17,12 +17,13 @@ from sadd.drivers.board import Board
 from sadd.drivers.calls import Calls
 from sadd.drivers.grant import Grants
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
+from sadd.drivers.reuse import Authors, Openings
 from sadd.drivers.steering import Steering, about_live_run, recap
 from sadd.drivers.words import send_words
 from sadd.engine import briefs
 from sadd.engine.gates import Gate
 from sadd.engine.ledger import offer_name
-from sadd.engine.records import Offer, Reply, Usage
+from sadd.engine.records import Offer, Reply
 from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.messages import _
@@ -52,8 +53,8 @@ class ModDriver:
     # The actions that the mod is carrying out, by name.
     issued: dict[str, Action] = field(default_factory=dict)
     dismissed: set[str] = field(default_factory=set)
-    # For each ticket, the agent that last answered it and what it had used by then.
-    authors: dict[str, tuple[str, Usage]] = field(default_factory=dict)
+    authors: Authors = field(default_factory=Authors)
+    openings: Openings = field(default_factory=Openings)
     concluded: bool = False
     # Every agent and check that was ever ordered, since a background shell can wake an agent after its report.
     ordered: dict[str, Action] = field(default_factory=dict)
@@ -172,15 +173,18 @@ class ModDriver:
     def _issue(self, state: State, action: Action, adopt: Mapping[str, str]) -> None:
         run, name = state.run, action.name
         if isinstance(action, Launch):
-            author = self.authors.get(action.ticket, ("",))[0] if action.rejected else ""
+            order = view.describe(run, action, self._read_rules) | {"label": self._label(action)}
+            if adopted := adopt.get(order["label"]):
+                order["agentId"] = adopted
+            else:
+                continued = self.authors.message_for(run, action, self._read_rules)
+                order |= continued or self.openings.share(run, action, order["prompt"], self.issued)
             self.pipe.send(
                 "agent",
                 id=name,
-                **view.describe(run, action, self._read_rules) | {"label": self._label(action)},
+                **order,
                 guards=[*guards(git_allowed=state.job.git_allowed), *(keeping_out_of(run.home) if run.home else ())],
                 twin=[str(run.root), str(run.home)] if run.home else None,
-                agentId=adopt.get(self._label(action)) or author or None,
-                repair=briefs.repair(action) if author else None,
             )
         elif isinstance(action, Check):
             self.pipe.send(
@@ -241,10 +245,7 @@ class ModDriver:
             return self.session.advance()
         result: Reply | CheckResult | str
         if isinstance(action, Launch):
-            author, used = self.authors.pop(action.ticket, ("", Usage()))
-            result = outcomes.reply(message, used if author == message.get("agentId") else None)
-            if not result.failure:
-                self.authors[action.ticket] = (message["agentId"], outcomes.total_usage(message))
+            result = self.authors.take_reply(action, message)
         elif isinstance(action, Check):
             result = outcomes.check(message, self._log(action))
         elif isinstance(action, Ask) and "answer" in message:

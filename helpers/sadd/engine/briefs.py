@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 from sadd import files, plugin, templates
@@ -97,25 +97,24 @@ class Evidence:
 
         With `keeps_copy`, what is not quoted whole is saved too, for a role that must not see the tree's later state.
         """
-        places = [*excerpts.places_in(cited), *map(excerpts.Place, paths)]
+        places = [*excerpts.places_in(cited), *map(excerpts.Place, paths)][:MOST_FILES]
         places = [replace(it, path=path) for it in places if (path := self._inside(it.path))]
         wanted = list(dict.fromkeys(it.path for it in places))
         present, now = self._texts(moment, wanted)
         then = self._texts(self._run.tree.moments[0], wanted)[1] if cited and moment.index else now
-        # A folder stands for the files in it.
-        chosen = excerpts.choose([*places, *map(excerpts.Place, now)], then, now, room)
+        chosen = excerpts.choose(places, then, now, room)
+        absent = [path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in present)]
         whole = {it.place.path for it in chosen if it.text == now[it.place.path]}
-        copies = {}
-        for path in now.keys() - whole if keeps_copy else ():
-            copies[path] = self._run.folder / f"baselines/{zlib.crc32(now[path].encode()):08x}.txt"
-            files.write(copies[path], now[path])
+        copies = {path: f"{zlib.crc32(now[path].encode()):08x}.txt" for path in now if keeps_copy and path not in whole}
+        for path, name in copies.items():
+            files.write(self._run.folder / "baselines" / name, now[path])
+        withheld = [it for it in places if it.path not in now and it.path not in absent]
         return templates.render(
             "briefs/parts/files.md",
             excerpts=[it for it in chosen if it.text is not None],
-            unshown=[it.place for it in chosen if it.text is None]
-            + [excerpts.Place(it) for it in present if it not in now],
-            copies=sorted(copies.items()),
-            absent=[path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in present)],
+            unshown=[it.place for it in chosen if it.text is None] + withheld,
+            copies=list(copies.items()),
+            absent=absent,
         ).strip()
 
     def _inside(self, path: str) -> str:
@@ -126,8 +125,8 @@ class Evidence:
     def _texts(self, moment: Moment, paths: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         """The files that the snapshot has there, and the text of each that is no secret, not binary and not huge."""
         objects = self._run.tree.store.objects
-        entries = dict(islice(objects.entries(moment.tree, paths).items(), MOST_FILES))
-        readable = sorted(self._readable(list(entries)))
+        entries = objects.entries(moment.tree, paths)
+        readable = sorted(self._readable([path for path in paths if path in entries]))
         contents = zip(readable, objects.contents([entries[path] for path in readable]), strict=True)
         return list(entries), {
             path: self._secrets.masked(content.decode(errors="replace"))
@@ -151,10 +150,11 @@ class Evidence:
         return f"It is long, so read all of {code(self._run.root / path)}."
 
 
-def brief(run: Run, launch: Launch, rules: ReadRules | None) -> str:
+def brief(run: Run, launch: Launch, rules: ReadRules | None, *, is_continued: bool = False) -> str:
+    """For an agent that `is_continued`, only what has happened since its last reply."""
     role = launch.role
     return templates.render(
-        f"briefs/{role.brief}.md",
+        f"briefs/{role.brief}{'-again' * is_continued}.md",
         run=run,
         role=role,
         cwd=launch.cwd,

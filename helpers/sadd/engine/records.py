@@ -129,7 +129,7 @@ class Reply(Struct, omit_defaults=True):
     # The warning only says that the host's safety review could not run.
     unreviewed: bool = False
     usage: Usage = Usage()
-    # The same agent answered a repair message, so nothing was launched.
+    # An earlier agent was given this work in a message, so nothing was launched.
     continued: bool = False
     # The model that really answered, where the driver knows it.
     model: str = ""

@@ -100,6 +100,7 @@ def consult(
     validate: Callable[[S], Iterable[str]] = lambda _: (),
     expects: Sequence[str] = (),
     file: str = "",
+    continues: Report[S] | None = None,
     **values: object,
 ) -> Flow[Report[S]]:
     """One invalid reply or API error is tried again for free. After that, the user decides."""
@@ -122,7 +123,9 @@ def consult(
             rejected=rejected,
             expects=expects,
             not_before=not_before,
+            continues=continues.stored[0] if continues else "",
         )
+        continues = None
         # Once the ledger `waives_review`, an unreviewed reply is journaled without its warning.
         gate = "unreviewed" if reply.unreviewed else "warning"
         if reply.warning and (yield from ask(run, ticket, gate, label=label, reply=reply)).choice == "again":

@@ -141,6 +141,11 @@ def _implementer(
     job: Pir2Job, work: Work, part: Part, index: int, earlier: Reports, why: dict[str, object]
 ) -> Flow[Report[Implementation]]:
     suffix = f"-{part.name}" if part.name else ""
+    match list(why.values()):
+        case [Assigned(purpose="review" | "test")]:
+            is_first_fix = len(job.implementations) == 1
+        case _:
+            is_first_fix = False
     launch = partial(
         consult,
         job.run,
@@ -150,6 +155,7 @@ def _implementer(
         cwd=job.run.cwd_in(work.tree),
         expects=part.allowed or job.planned_files,
         file=f"implementation-{index:02}{suffix}.md",
+        continues=job.implementations[0] if is_first_fix and not part.name else None,
         job=job,
         work=work,
         part=part,

@@ -23,7 +23,7 @@ from sadd.workflows.common.watching import Judged
 from sadd.workflows.pir2.exploring import with_explorer
 from sadd.workflows.pir2.implementing import assign
 from sadd.workflows.pir2.notes import tick
-from sadd.workflows.pir2.outcomes import Part, Refactor, Reviewed, Tested
+from sadd.workflows.pir2.outcomes import Drafted, Part, Refactor, Reviewed, Tested
 from sadd.workflows.pir2.state import Pir2Job
 
 REVIEWER = Role(AGENTS["reviewer"], "pir2/review", Review)
@@ -80,6 +80,7 @@ def _reviewer(
         cwd=job.run.cwd_in(work.tree),
         validate=unsupported,
         file=f"review-{index:02}-{name}.md",
+        continues=job.reviews.get(name) if _is_a_revision(job, work) else None,
         job=job,
         work=work,
         name=name,
@@ -87,6 +88,15 @@ def _reviewer(
         tests=tests,
     )
     return with_explorer(job, f"{SCOPE}/for-{name}", launch)
+
+
+def _is_a_revision(job: Pir2Job, work: Interval) -> bool:
+    """Whether the last reviewers need only the new diff: the plan is the same, and nobody else has edited since."""
+    latest = next(it for it in reversed(job.history) if isinstance(it, Drafted | Reviewed))
+    if not isinstance(latest, Reviewed):
+        return False
+    since = work.after(latest.work)
+    return bool(since.changes) and not since.user_edits
 
 
 def assign_fixes(job: Pir2Job) -> Phase:

@@ -1,0 +1,69 @@
+"""Launching agents so that the prompt cache serves them: one that goes on, and several that start alike."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from sadd import templates
+from sadd.drivers import outcomes
+from sadd.drivers.pipe import Message
+from sadd.engine import briefs
+from sadd.engine.ledger import offer_name
+from sadd.engine.records import Offer, Reply, Usage
+from sadd.engine.requests import Launch
+from sadd.engine.run import Run
+
+# Briefs that are the same up to this heading can share a prefix.
+_OWN_PART = "\n## REVIEWER_ROLE: "
+# All see the first one's own part, and get their own as a note from the plugin. So each is no more than a remit.
+_LONGEST_REMIT = 1500
+
+
+@dataclass
+class Authors:
+    """For each ticket, the agent that last answered it and what it had used by then."""
+
+    known: dict[str, tuple[str, Usage]] = field(default_factory=dict)
+
+    def message_for(self, run: Run, launch: Launch, rules: briefs.ReadRules) -> Message:
+        """What to tell which earlier agent, in place of launching a new one. Empty if there is none to tell."""
+        if launch.continues and run.ledger.offered(launch.continues):
+            earlier, offer = run.journal.read(offer_name(launch.continues), Offer), launch.offer
+            is_alike = (earlier.agent, earlier.model, earlier.label) == (offer.agent, offer.model, offer.label)
+            if is_alike and earlier.ticket in self.known:
+                self.known[launch.ticket] = self.known.pop(earlier.ticket)
+        if launch.ticket not in self.known or not (launch.continues or launch.rejected):
+            return {}
+        text = briefs.repair(launch) if launch.rejected else briefs.brief(run, launch, rules, is_continued=True)
+        return {"agentId": self.known[launch.ticket][0], "message": text}
+
+    def take_reply(self, launch: Launch, message: Message) -> Reply:
+        author, used = self.known.pop(launch.ticket, ("", Usage()))
+        reply = outcomes.reply(message, used if author == message.get("agentId") else None)
+        if not reply.failure:
+            self.known[launch.ticket] = (message["agentId"], outcomes.total_usage(message))
+        return reply
+
+
+@dataclass
+class Openings:
+    """The host marks only the end of a request for the cache. So a later reviewer starts from the whole brief of the
+    first, once that is cached, and is then given its own role in a message. The diff stays out of the system prompt."""
+
+    # For a model and the common part, the name and the brief of the first launch.
+    firsts: dict[tuple[str, str], tuple[str, str]] = field(default_factory=dict)
+    # A second try for one of these tickets stands alone, in case sharing is what failed.
+    followers: set[str] = field(default_factory=set)
+
+    def share(self, run: Run, launch: Launch, brief: str, under_way: Collection[str]) -> Message:
+        common, heading, own = brief.rpartition(_OWN_PART)
+        is_plain = launch.offer.agent == "sadd:reviewer" and not launch.rejected and len(own) <= _LONGEST_REMIT
+        if not heading or not is_plain or launch.ticket in self.followers:
+            return {}
+        self.firsts = {key: first for key, first in self.firsts.items() if first[0] in under_way}
+        first, opening = self.firsts.setdefault((launch.offer.model, common), (launch.name, brief))
+        if first == launch.name:
+            return {}
+        self.followers.add(launch.ticket)
+        addition = templates.render("briefs/parts/own-role.md", part=heading + own)
+        call = {"name": "Glob", "input": {"pattern": "role", "path": str(run.folder)}}
+        return {"follows": first, "prompt": opening + addition, "addition": addition, "firstCall": call}
