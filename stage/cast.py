@@ -69,7 +69,8 @@ def usual(scene: Scene) -> str | Act:
     if scene.role == "implementer":
         path = f"step{scene.subject or 1}.py"
         report = replies.implementation if "PROJECT_MEMORY_DIR" in scene.prompt else replies.handoff
-        return Act(report([path]), {path: f"VERSION = {scene.take}\n"})
+        checks = "### Project checks\nnone" * ("### Project checks" in scene.prompt)
+        return Act(report([path]) + checks, {path: f"VERSION = {scene.take}\n"})
     if scene.role == "checker":
         answers = {"conflicts": [], "defects": [], "independent": True, "narrow": "Only the table.", "wider": []}
         return replies.block(answers)

@@ -48,6 +48,7 @@ class Settings(Config, kw_only=True):
     rules: dict[str, str] = {}
     remits: dict[str, str] = {}
     model: Model | None = None
+    quick: bool = False
     strict: bool = False
     confirm: bool = False
     plan: str = ""

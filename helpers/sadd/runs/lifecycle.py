@@ -56,22 +56,24 @@ def start(
     messages.speak(language_of(typed, configured.language))
     task, typed_flags = flags.split(typed, workflow.flags)
     given = [*typed_flags, *given]
-    settings = workflow.settle(root, flags.apply(configured, given), [flag for flag, _value in given])
+    settings, usage = flags.apply(configured, given), {"name": name, "usage": workflow.usage}
+    if settings.quick:
+        # It is the same run whichever command was typed, and so it has nothing to do with /pir2's handoff.
+        name, workflow = "do-in-steps", workflows.load("do-in-steps")
+    settings = workflow.settle(root, settings, [flag for flag, _value in given])
     if settings.squash and not settings.commit:
         raise SaddError(_("--squash goes with --commit. If it is part of the task, put it in backticks."))
+    if conversation.is_in_plan_mode and settings.quick:
+        raise SaddError(_("A quick run edits at once, and has no plan to show. Leave plan mode, or drop --quick."))
     if conversation.is_in_plan_mode and "plan-only" in workflow.flags:
         # Plan mode changes nothing in the project.
         settings = replace(settings, plan_only=True, plans_dir="")
     plan = attachments.read_plan(settings.plan, root, cwd) if settings.plan else ""
     title = _title_of(plan, settings.plan) if settings.plan else ""
     if workflow.takes == "task" and not task and not title:
-        raise SaddError(_("There is no task. Usage: /{name} {usage}").format(name=name, usage=workflow.usage))
+        raise SaddError(_("There is no task. Usage: /{name} {usage}").format(**usage))
     if workflow.takes == "path" and not (cwd / Path(task).expanduser()).is_dir():
-        raise SaddError(
-            _("'{task}' is not a folder. Usage: /{name} {usage}").format(
-                task=line(task, 80), name=name, usage=workflow.usage
-            )
-        )
+        raise SaddError(_("'{task}' is not a folder. Usage: /{name} {usage}").format(task=line(task, 80), **usage))
 
     if not plan and (earlier := workflow.continues(root, task)):
         session = Session(root, earlier)

@@ -30,7 +30,7 @@ class EarlierTask:
 
 @dataclass(frozen=True)
 class Workflow(Generic[J]):
-    job: type[J]
+    job: Callable[[Run], J]
     next_phase: Callable[[J], Phase | Ending]
     # Raise it whenever a phase asks for other things than before. A stored run then starts its open phase again.
     revision: int

@@ -1,6 +1,12 @@
 """The whole of /pir2: which phase follows from what has happened so far."""
 
+from collections.abc import Collection
+from pathlib import Path
+
+from sadd.config import Settings
 from sadd.engine.records import Ending
+from sadd.errors import SaddError
+from sadd.messages import _
 from sadd.workflows.common.job import Outdated, Phase, Shelved
 from sadd.workflows.common.workflow import Workflow
 from sadd.workflows.pir2 import closing, exploring, implementing, notes, planning, reviewing, testing
@@ -85,13 +91,22 @@ def next_phase(job: Pir2Job) -> Phase | Ending:
     return job.ending
 
 
+def refuse_strict(_root: Path, settings: Settings, _flags: Collection[str]) -> Settings:
+    """Only a quick run has a score, and that is started as /do-in-steps."""
+    if settings.strict:
+        raise SaddError(_("In /pir2, --strict goes with --quick. If it is part of the task, put it in backticks."))
+    return settings
+
+
 WORKFLOW = Workflow(
     Pir2Job,
     next_phase,
     revision=2,
-    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]"
+    usage="<task> [--quick] [--plan FILE] [--confirm] [--plan-only] [--reviewers=a,b] [--check COMMAND] [--budget USD]"
     " [--worktree] [--commit]",
     flags=(
+        "quick",
+        "strict",
         "reviewers",
         "all-reviewers",
         "actor",
@@ -106,6 +121,7 @@ WORKFLOW = Workflow(
         "commit",
         "squash",
     ),
+    settle=refuse_strict,
     on_abort=notes.note_abort,
     afterwards=lambda job: offer_and_tell(job.run, job.closed.proposals if job.closed else []),
     continues=notes.run_to_continue,

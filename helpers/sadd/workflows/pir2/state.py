@@ -18,6 +18,7 @@ from sadd.rules.risk import Risk
 from sadd.snapshots.claims import readings
 from sadd.terms import term
 from sadd.workflows.common.job import Job, Outcome, Row, RowState, Verdict
+from sadd.workflows.common.small_change import is_small
 from sadd.workflows.pir2.outcomes import (
     MAIN,
     Assigned,
@@ -281,6 +282,12 @@ class Pir2Job(Job):
     @property
     def ending(self) -> Ending:
         return "passed" if self.review and self.review.passed and self.test and self.test.passed else "failed"
+
+    @property
+    def was_trivial(self) -> bool:
+        """A short plan with no risk flag, which was built in one round and changed little."""
+        is_easy = len(self.plan.value.steps) <= 2 and not (self.safeguards.flags or self.design.text)
+        return is_easy and self.mode != "resume" and len(self.rounds) == 1 and is_small(self.run.so_far)
 
     @property
     def reflected(self) -> Reflected | None:

@@ -13,10 +13,12 @@ from sadd.roles import AGENTS, Role
 from sadd.workflows.common.asking import consult
 from sadd.workflows.common.job import Phase
 from sadd.workflows.common.passing import outdated_verdicts
+from sadd.workflows.common.standard_rubric import standard_rubric
 from sadd.workflows.common.work import Restated, Work, begin_work, compare_claims, verify
+from sadd.workflows.steps import quick
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Step
 from sadd.workflows.steps.signals import answer_request, ask_user
-from sadd.workflows.steps.state import IMPLEMENTER, StepsJob
+from sadd.workflows.steps.state import StepsJob
 
 META_JUDGE = Role(AGENTS["meta-judge"], "steps/specify", Rubric)
 
@@ -43,7 +45,8 @@ def list_finished_steps(job: StepsJob) -> Flow[None]:
 
 
 def draft_alone(job: StepsJob, begun: Begun) -> Phase:
-    return [(yield from take_handoff(job, (yield from draft(job, begun))))]
+    build = yield from take_handoff(job, (yield from draft(job, begun)))
+    return quick.outcomes_of_draft(job, build) if isinstance(job, quick.QuickJob) else [build]
 
 
 def draft(job: StepsJob, begun: Begun) -> Flow[Build]:
@@ -64,6 +67,8 @@ def update_rubric(job: StepsJob, build: Build) -> Flow[Build]:
 
 
 def specify(job: StepsJob, step: Step, work: Work) -> Flow[tuple[Step, Report[Rubric]]]:
+    if job.run.settings.quick:
+        return step, (yield from standard_rubric(job.run))
     label = _("Meta-judge {step}").format(step=job.title(step))
     while True:
         rubric = yield from consult(
@@ -75,20 +80,22 @@ def specify(job: StepsJob, step: Step, work: Work) -> Flow[tuple[Step, Report[Ru
 
 
 def _launch(job: StepsJob, step: Step, work: Work, **why: object) -> Flow[Report[Handoff]]:
-    return consult(
+    report = yield from consult(
         job.run,
-        IMPLEMENTER,
+        job.implementer,
         f"{step.scope}/implementer",
         job.title(step),
         model=job.model(step),
         specialist=job.specialist(step),
         cwd=job.run.cwd_in(work.tree),
+        validate=quick.problems,
         expects=step.plan.files,
         job=job,
         step=step,
         work=work,
         why=why,
     )
+    return (yield from quick.as_handoff(job.run, report))
 
 
 def implement(job: StepsJob, build: Build, **why: object) -> Flow[Build]:

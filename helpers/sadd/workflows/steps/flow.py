@@ -3,8 +3,8 @@
 from sadd.engine.records import Ending
 from sadd.workflows.common.job import Phase, Shelved
 from sadd.workflows.common.workflow import Workflow
-from sadd.workflows.steps import building, integration, judging, parallel, planning
-from sadd.workflows.steps.outcomes import Build, Halted, Integrated, Planned, Repair
+from sadd.workflows.steps import building, integration, judging, parallel, planning, quick
+from sadd.workflows.steps.outcomes import Build, ChecksNamed, Halted, Integrated, Planned, Repair
 from sadd.workflows.steps.signals import halting_on_conflict
 from sadd.workflows.steps.state import StepsJob
 
@@ -12,7 +12,7 @@ from sadd.workflows.steps.state import StepsJob
 def next_phase(job: StepsJob) -> Phase | Ending:
     match job.last:
         case None:
-            return planning.plan(job)
+            return quick.plan(job) if job.run.settings.quick else planning.plan(job)
         case Planned(agreed=False) as proposal:
             return planning.confirm(job, proposal)
         case Planned() as planned if job.run.settings.plan_only:
@@ -21,6 +21,8 @@ def next_phase(job: StepsJob) -> Phase | Ending:
             return "planned"
         case Planned() as planned:
             return planning.prepare(job, planned)
+        case ChecksNamed():
+            return quick.learn_baseline(job)
         case Halted() as halted:
             return planning.replan(job, halted)
         case Integrated(passed=False) as failure:
@@ -58,12 +60,13 @@ def next_phase_of_step(job: StepsJob) -> Phase:
 
 
 WORKFLOW = Workflow(
-    StepsJob,
+    quick.job_for,
     next_phase,
     revision=3,
-    usage="<task> [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND] [--budget USD]"
-    " [--worktree] [--commit]",
+    usage="<task> [--quick] [--plan FILE] [--confirm] [--plan-only] [--parallel] [--strict] [--check COMMAND]"
+    " [--budget USD] [--worktree] [--commit]",
     flags=(
+        "quick",
         "model",
         "strict",
         "confirm",
@@ -76,4 +79,5 @@ WORKFLOW = Workflow(
         "commit",
         "squash",
     ),
+    settle=quick.refuse_other_flags,
 )

@@ -14,7 +14,6 @@ from sadd.engine.run import Report, Stored
 from sadd.messages import _
 from sadd.replies.parse import yaml_source
 from sadd.replies.steps import Findings, Issue, Rubric
-from sadd.roles import AGENTS, Role
 from sadd.rules import scoring
 from sadd.rules.standing import RED
 from sadd.rules.weakening import is_test_code
@@ -30,8 +29,6 @@ from sadd.workflows.steps.building import implement, update_rubric, verify_claim
 from sadd.workflows.steps.outcomes import Attempt, Begun, Build, Stage, Step
 from sadd.workflows.steps.signals import answer_request
 from sadd.workflows.steps.state import StepsJob
-
-JUDGE = Role(AGENTS["judge"], "steps/judge", Findings)
 
 
 def assess(job: StepsJob, build: Build) -> Phase:
@@ -84,7 +81,7 @@ def judge(
     return (
         yield from consult(
             job.run,
-            JUDGE,
+            job.judge,
             f"{step.scope}/judge",
             _("Judge {step}").format(step=job.title(step)),
             cwd=job.run.cwd_in(work.tree),

@@ -143,6 +143,12 @@ class Build(Outcome, frozen=True):
         return [problem for problem, times in seen.items() if times > 1]
 
 
+class ChecksNamed(Outcome, frozen=True):
+    """A quick run knew no checks, and its implementer has named these. They have no baseline yet."""
+
+    checks: list[str]
+
+
 class Halted(Outcome, frozen=True):
     """A role found this step in conflict with another."""
 
@@ -181,4 +187,4 @@ class Repair(Outcome, frozen=True):
     step: Step | None
 
 
-StepsOutcome = Planned | Prepared | Begun | Build | Halted | Replanned | Integrated | Repair
+StepsOutcome = Planned | Prepared | Begun | Build | ChecksNamed | Halted | Replanned | Integrated | Repair

@@ -33,6 +33,9 @@ def halting_on_conflict(phase: Phase) -> Phase:
 
 def answer_request(job: StepsJob, step: Step, work: Work, report: Handoff | Findings) -> Flow[Step]:
     """The step with the answer to what `report` asks, for its role to run again."""
+    if job.run.settings.quick:
+        # There is no other step to explore, and no plan to mend.
+        return (yield from ask_user(job, step, report.conflict or report.missing_context or ""))
     if report.conflict:
         return (yield from _settle_conflict(job, Halted(step, work, report.conflict)))
     question = report.missing_context or ""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -11,13 +11,14 @@ from sadd.engine.interval import Interval
 from sadd.engine.requests import Action, Ask, Check, Launch
 from sadd.engine.run import Run
 from sadd.messages import _, ngettext
-from sadd.replies.steps import Commits, Handoff, Plan
+from sadd.replies.steps import Commits, Findings, Handoff, Plan
 from sadd.roles import AGENTS, Model, Role
 from sadd.rules import context, scoring
 from sadd.snapshots.claims import readings
 from sadd.text import line
 from sadd.workflows.common.asking import agent_for, model_for
 from sadd.workflows.common.job import Job, Outcome, Outdated, Row, RowState, Verdict
+from sadd.workflows.common.small_change import is_small
 from sadd.workflows.common.work import Work
 from sadd.workflows.steps.outcomes import (
     Begun,
@@ -33,6 +34,7 @@ from sadd.workflows.steps.outcomes import (
 )
 
 IMPLEMENTER = Role(AGENTS["implementer"], "steps/implement", Handoff)
+JUDGE = Role(AGENTS["judge"], "steps/judge", Findings)
 
 Status = Literal["NOT RUN", "RUNNING", "PASS", "SKIPPED", "FAILED"]
 _STATUSES: dict[str, Status] = {"passed": "PASS", "skipped": "SKIPPED", "stuck": "FAILED"}
@@ -90,6 +92,21 @@ class StepsJob(Job):
         planned = self.latest(Planned)
         is_the_plan_s = planned and (planned.is_edited or self.run.settings.checks is None)
         return self.plan.checks if self.plan and is_the_plan_s else super().commands
+
+    @property
+    def implementer(self) -> Role[Any]:
+        return IMPLEMENTER
+
+    @property
+    def judge(self) -> Role[Findings]:
+        return JUDGE
+
+    @property
+    def was_trivial(self) -> bool:
+        """One step with the lowest ratings, which needed no retry and changed little."""
+        step, *others = self.steps
+        is_easy = (step.plan.complexity, step.plan.scope, step.plan.risk) == ("low", "small", "low")
+        return is_easy and not (others or step.plan.critical or step.retries) and is_small(self.run.so_far)
 
     @property
     def has_plan(self) -> bool:
