@@ -3,12 +3,11 @@
 import json
 import re
 import statistics
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count, pairwise
 from pathlib import Path
 
-from bench import jobs, table
+from bench import cache, jobs, table
 from sadd import plugin
 from sadd.setup.installation import copy_plugin
 from stage import shop
@@ -20,8 +19,8 @@ from stage.server import Request, Server
 # Long enough that requests which were launched together really overlap.
 LATENCY = 0.5
 _FOLDERS = count(1)
-Targets = tuple[float | None, float | None, float | None, float | None]
-NO_TARGETS: Targets = (None, None, None, None)
+Targets = Sequence[float | None]
+NO_TARGETS: Targets = [None] * 5
 
 
 def serial(requests: Sequence[Request]) -> int:
@@ -33,23 +32,10 @@ def serial(requests: Sequence[Request]) -> int:
     return length
 
 
-def _shared(one: bytes, other: bytes) -> int:
-    return bisect_left(range(1, len(one) + 1), True, key=lambda size: one[:size] != other[:size])
-
-
-def uncached(requests: Sequence[Request]) -> int:
-    """The bytes after the longest prefix that an earlier request to the same model shares."""
-    seen: dict[str, list[bytes]] = {}
-    total = 0
-    for request in requests:
-        parts = [request.body.get(key) for key in ("tools", "system", "messages")]
-        text = json.dumps(parts, ensure_ascii=False, separators=(",", ":"))
-        # Neither the cache marks nor the billing header are part of what is cached.
-        data = re.sub(r',"cache_control":\{[^}]*\}|x-anthropic-billing-header:[^"]*', "", text).encode()
-        earlier = seen.setdefault(request.body["model"], [])
-        total += len(data) - max((_shared(data, other) for other in earlier[-12:]), default=0)
-        earlier.append(data)
-    return total
+def uncached(requests: Sequence[Request], counted: Callable[[Request], bool] = lambda _: True) -> float:
+    """In KB."""
+    sizes = zip(requests, cache.input_bytes(requests), strict=True)
+    return sum(size for request, (_, size) in sizes if counted(request)) / 1000
 
 
 class Trial:
@@ -83,13 +69,8 @@ class Trial:
 
     def show(self, name: str, targets: Targets = NO_TARGETS) -> None:
         main = sum(request.role == "main" for request in self.requests)
-        figures = zip((main, self.kilobytes, serial(self.requests), self.left), targets, (0, 0, 0, 1), strict=True)
-        table.row(
-            name,
-            self.launches,
-            *(table.against(*it) for it in figures),
-            table.against(uncached(self.requests) / 1000, None),
-        )
+        figures = main, self.kilobytes, serial(self.requests), self.left, uncached(self.requests)
+        table.row(name, self.launches, *map(table.against, figures, targets, (0, 0, 0, 1, 0)))
 
     @property
     def handover_ms(self) -> float:
@@ -130,22 +111,22 @@ def always_on_tokens(scratch: Path) -> int:
 
 def measure(scratch: Path) -> None:
     steps, pir2, floor = f"/do-in-steps {jobs.TASK}", f"/pir2 {jobs.TASK}", bare_plugin(scratch / "bare")
-    columns = ("Launches", "Main requests", "Request KB", "Serial", "KB left in the conversation", "KB not cacheable")
+    columns = ("Launches", "Main requests", "Request KB", "Serial", "KB left in the conversation", "Uncached KB")
     table.start("Model requests", "Job", *columns)
     for name, cast, typed, targets in (
-        ("A", jobs.job_a, steps, (0, 340, 14, 2)),
-        ("B", jobs.job_b, pir2, (0, 400, 10, 2)),
+        ("A", jobs.job_a, steps, (0, 340, 14, 2, 120)),
+        ("B", jobs.job_b, pir2, (0, 400, 10, 2, 110)),
     ):
         Trial(scratch, cast(), typed).show(f"**{name}**", targets)
         Trial(scratch, cast(), typed, root=floor).show(f"{name}: floor")
         Trial(scratch, cast(), typed, relay=True).show(f"{name}: skill driver")
     thirty = Trial(scratch, jobs.chain(30), steps)
-    thirty.show("**A30**", (0, 2800, 92, 2))
+    thirty.show("**A30**", (0, 2800, 92, 2, None))
     Trial(scratch, jobs.chain(30), steps, root=floor).show("A30: floor")
     in_order = Trial(scratch, jobs.independent(6), steps)
     in_order.show("Six independent steps, in order")
     together = Trial(scratch, jobs.independent(6), f"{steps} --parallel", latency=3 * LATENCY)
-    together.show("The same with `--parallel`", (0, None, serial(in_order.requests) // 3, 2))
+    together.show("The same with `--parallel`", (0, None, serial(in_order.requests) // 3, 2, None))
 
     hundred = Trial(scratch, jobs.chain(100), steps, latency=0)
     table.start("In the host", "What", "Measured")
