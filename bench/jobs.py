@@ -51,11 +51,13 @@ def independent(steps: int) -> Cast:
     return _steps(replies.plan([replies.step(number + 1, depends_on=[]) for number in range(steps)]))
 
 
-def job_b() -> Cast:
+def job_b(*, fails_once: bool = False) -> Cast:
     """One explorer, one implementer, five reviewers, no proposals and no gate."""
 
     def padded(scene: Scene) -> str:
         return sized(3000, f"{usual(scene)}\n\n### Notes\n{{}}".format)
 
     roles = ("explorer", "planner", "reviewer", "refactor-advisor", "tester", "walkthrough", "retrospector")
-    return Cast({**dict.fromkeys(roles, padded), "implementer": _implementer})
+    failure = sized(3000, f"{replies.review(f'[High] `step1.py:1` — {prose(200)}')}\n\n### Notes\n{{}}".format)
+    script: dict[str, Line | list[Line]] = {**dict.fromkeys(roles, padded), "implementer": _implementer}
+    return Cast(script | {"reviewer:correctness": [failure] * fails_once})

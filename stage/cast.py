@@ -46,8 +46,9 @@ class Cast:
         self.scenes: list[Scene] = []
 
     def play(self, role: str, prompt: str) -> Act:
-        found = re.search(r"^## (?:Step (\d+) of|REVIEWER_ROLE: (\S+)|Your part: (\S+))", prompt, re.MULTILINE)
-        subject = next(filter(None, found.groups())) if found else ""
+        # A reviewer that starts from another's brief gets its own role last.
+        found = re.findall(r"^## (?:Step (\d+) of|REVIEWER_ROLE: (\S+)|Your part: (\S+))", prompt, re.MULTILINE)
+        subject = "".join(found[-1 if role == "reviewer" else 0]) if found else ""
         with self._lock:
             self._takes[role, subject] += 1
             scene = Scene(role, prompt, subject, self._takes[role, subject])

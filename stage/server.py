@@ -75,7 +75,6 @@ class Server(ThreadingHTTPServer):
         # How harmful auto mode's classifier finds everything, from 0 to 100. None makes it unavailable.
         self.severity: int | None = 0
         self._acts: dict[str, tuple[Act, list[list[Json]]]] = {}
-        self._briefs: dict[str, tuple[str, str]] = {}
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     @staticmethod
@@ -109,15 +108,15 @@ class Server(ThreadingHTTPServer):
                 return [call("Read", file_path=pointer[1])]
             brief = Path(pointer[1]).read_text() if pointer else request.text
             role = "integration" if "You judge the whole run" in brief else request.role
-            played = self.cast.play(*self._briefs.setdefault(request.agent, (role, brief)))
-            self._acts[request.agent] = played, self._tool_turns(played, self._briefs[request.agent][1])
+            played = self.cast.play(role, brief)
+            self._acts[request.agent] = played, self._tool_turns(played, brief)
         act, turns = self._acts[request.agent]
         if act.error or turns:
             return act.error or turns.pop(0)
         time.sleep(act.seconds)
         if act.held:
             act.held.wait(120)
-        # A repair message reaches the same agent, and is a new take.
+        # A message to the same agent is a new take, whose prompt is all that the agent has been told.
         del self._acts[request.agent]
         if any(tool["name"] == "SubagentHandback" for tool in request.body.get("tools", ())):
             return [call("SubagentHandback", message=act.text)]

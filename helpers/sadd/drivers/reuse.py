@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from sadd import templates
 from sadd.drivers import outcomes
 from sadd.drivers.pipe import Message
 from sadd.engine import briefs
-from sadd.engine.ledger import offer_name
 from sadd.engine.records import Offer, Reply, Usage
 from sadd.engine.requests import Launch
 from sadd.engine.run import Run
@@ -18,29 +19,35 @@ _OWN_PART = "\n## REVIEWER_ROLE: "
 _LONGEST_REMIT = 1500
 
 
+@dataclass(frozen=True)
+class Author:
+    id: str
+    offer: Offer
+    # By its last reply.
+    used: Usage
+
+
 @dataclass
 class Authors:
-    """For each ticket, the agent that last answered it and what it had used by then."""
+    """For each ticket, the agent that last answered it."""
 
-    known: dict[str, tuple[str, Usage]] = field(default_factory=dict)
+    known: dict[str, Author] = field(default_factory=dict)
 
     def message_for(self, run: Run, launch: Launch, rules: briefs.ReadRules) -> Message:
         """What to tell which earlier agent, in place of launching a new one. Empty if there is none to tell."""
-        if launch.continues and run.ledger.offered(launch.continues):
-            earlier, offer = run.journal.read(offer_name(launch.continues), Offer), launch.offer
-            is_alike = (earlier.agent, earlier.model, earlier.label) == (offer.agent, offer.model, offer.label)
-            if is_alike and earlier.ticket in self.known:
-                self.known[launch.ticket] = self.known.pop(earlier.ticket)
+        earlier = self.known.pop(launch.continues, None)
+        if earlier and replace(earlier.offer, ticket=launch.ticket) == launch.offer:
+            self.known[launch.ticket] = earlier
         if launch.ticket not in self.known or not (launch.continues or launch.rejected):
             return {}
         text = briefs.repair(launch) if launch.rejected else briefs.brief(run, launch, rules, is_continued=True)
-        return {"agentId": self.known[launch.ticket][0], "message": text}
+        return {"agentId": self.known[launch.ticket].id, "message": text}
 
     def take_reply(self, launch: Launch, message: Message) -> Reply:
-        author, used = self.known.pop(launch.ticket, ("", Usage()))
-        reply = outcomes.reply(message, used if author == message.get("agentId") else None)
+        author = self.known.pop(launch.ticket, None)
+        reply = outcomes.reply(message, author.used if author and author.id == message.get("agentId") else None)
         if not reply.failure:
-            self.known[launch.ticket] = (message["agentId"], outcomes.total_usage(message))
+            self.known[launch.ticket] = Author(message["agentId"], launch.offer, outcomes.total_usage(message))
         return reply
 
 

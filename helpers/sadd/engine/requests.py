@@ -53,7 +53,7 @@ class Launch(Ticketed):
     rejected: Reply | None = None
     # The time before which it is not to start, since a usage limit has yet to reset.
     not_before: float = 0
-    # The name of an earlier launch whose agent may be given this work too, and then needs only what is new.
+    # The ticket of an earlier launch whose agent may be given this work too, and then needs only what is new.
     continues: str = ""
     kind: ClassVar = "reply"
     result: ClassVar = Reply

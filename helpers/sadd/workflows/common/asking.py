@@ -100,10 +100,14 @@ def consult(
     validate: Callable[[S], Iterable[str]] = lambda _: (),
     expects: Sequence[str] = (),
     file: str = "",
-    continues: Report[S] | None = None,
+    continues: bool = False,
     **values: object,
 ) -> Flow[Report[S]]:
-    """One invalid reply or API error is tried again for free. After that, the user decides."""
+    """One invalid reply or API error is tried again for free. After that, the user decides.
+
+    If it `continues`, a driver may give the role's `-again` brief to the last agent on this subject, and launch none.
+    """
+    earlier = f"{subject}-{run.counted(subject)}" if continues else ""
     ticket = run.ticket(subject)
     rejected: Reply | None = None
     forgiven: set[str] = set()
@@ -123,9 +127,9 @@ def consult(
             rejected=rejected,
             expects=expects,
             not_before=not_before,
-            continues=continues.stored[0] if continues else "",
+            continues=earlier,
         )
-        continues = None
+        earlier = ""
         # Once the ledger `waives_review`, an unreviewed reply is journaled without its warning.
         gate = "unreviewed" if reply.unreviewed else "warning"
         if reply.warning and (yield from ask(run, ticket, gate, label=label, reply=reply)).choice == "again":

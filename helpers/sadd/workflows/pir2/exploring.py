@@ -143,7 +143,7 @@ def with_explorer(job: Pir2Job, scope: str, launch: Callable[..., Flow[Report[R]
     report = yield from launch(explored=[])
     if report.value.exploration:
         explored = yield from _reports(job, scope, report.value.exploration[:MOST_EXPLORERS])
-        report = yield from launch(explored=explored, validate=_no_more_exploring)
+        report = yield from launch(explored=explored, validate=_no_more_exploring, continues=False)
     return report
 
 

@@ -155,7 +155,7 @@ def _implementer(
         cwd=job.run.cwd_in(work.tree),
         expects=part.allowed or job.planned_files,
         file=f"implementation-{index:02}{suffix}.md",
-        continues=job.implementations[0] if is_first_fix and not part.name else None,
+        continues=is_first_fix and not part.name,
         job=job,
         work=work,
         part=part,

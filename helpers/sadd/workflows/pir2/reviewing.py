@@ -80,7 +80,7 @@ def _reviewer(
         cwd=job.run.cwd_in(work.tree),
         validate=unsupported,
         file=f"review-{index:02}-{name}.md",
-        continues=job.reviews.get(name) if _is_a_revision(job, work) else None,
+        continues=name in job.reviews and _is_a_revision(job, work),
         job=job,
         work=work,
         name=name,

@@ -79,7 +79,7 @@ def specify(job: StepsJob, step: Step, work: Work) -> Flow[tuple[Step, Report[Ru
         step = yield from ask_user(job, step, rubric.value.question)
 
 
-def _launch(job: StepsJob, step: Step, work: Work, **why: object) -> Flow[Report[Handoff]]:
+def _launch(job: StepsJob, step: Step, work: Work, *, continues: bool = False, **why: object) -> Flow[Report[Handoff]]:
     report = yield from consult(
         job.run,
         job.implementer,
@@ -90,6 +90,7 @@ def _launch(job: StepsJob, step: Step, work: Work, **why: object) -> Flow[Report
         cwd=job.run.cwd_in(work.tree),
         validate=quick.problems,
         expects=step.plan.files,
+        continues=continues,
         job=job,
         step=step,
         work=work,
@@ -99,7 +100,10 @@ def _launch(job: StepsJob, step: Step, work: Work, **why: object) -> Flow[Report
 
 
 def implement(job: StepsJob, build: Build, **why: object) -> Flow[Build]:
-    handoff = yield from _launch(job, build.step, build.work, **why)
+    """The same agent makes the first retry, and adds tests. A later retry gets fresh eyes."""
+    is_first_retry = build.stage == "retrying" and build.step.spent == 1 and not build.step.beside
+    continues = is_first_retry or build.stage == "weak tests"
+    handoff = yield from _launch(job, build.step, build.work, continues=continues, **why)
     return (yield from take_handoff(job, replace(build, handoff=handoff), **why))
 
 
