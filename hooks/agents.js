@@ -90,6 +90,12 @@ export function registerAgents(on) {
     return { consumed: 'sadd has this report' }
   })
 
+  // A role that makes no commits has no use for their attribution, and its brief has a fresher word on the tree.
+  on('prompt.attachment', { type: /^(session_context|remote_session_change)$/ }, ($, e, next) => {
+    const unwanted = agents.get(e.agentId ?? '')?.order.unwanted ?? []
+    return unwanted.some((/** @type {string} */ it) => new RegExp(it).test(e.text)) ? { text: null } : next(e)
+  })
+
   on('classic.StopFailure', ($, e, next) => {
     Object.assign(agents.get(e.agent_id ?? '')?.heard ?? {}, { error: e.error, detail: e.last_assistant_message })
     return next(e)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from sadd import templates
+from sadd.engine.briefs import system_prompt
 from sadd.roles import AGENTS, WEB, Effort
 
 _PLANNERS = ("step-planner", "planner", "explorer")
@@ -35,7 +35,7 @@ def agents_with_tools(installed: Installed, task: str, efforts: Mapping[str, Eff
             "description": f"{agent.description}, for sadd runs only.",
             "model": agent.model,
             "effort": efforts.get(name, agent.effort),
-            "prompt": templates.render(f"agents/{name}.md"),
+            "prompt": system_prompt(agent),
             "tools": list(dict.fromkeys([*agent.tools, *extra[name]])),
         }
         for name, agent in AGENTS.items()

@@ -17,6 +17,8 @@ from sadd.engine.secrets import Secrets
 from sadd.git import tracked
 from sadd.replies.describe import describe
 from sadd.replies.shapes import YamlReply
+from sadd.replies.steps import Findings, Rubric
+from sadd.roles import Agent
 from sadd.rules import excerpts
 from sadd.text import code, fence
 
@@ -27,6 +29,8 @@ INLINE = 60_000
 LARGEST_QUOTED_FILE = 500_000
 MOST_FILES = 200
 MOST_NAMED = 300
+# These agents are launched again and again, so their format is in the system prompt, where the cache serves it.
+_USUAL_REPLIES: dict[str, type[YamlReply]] = {"judge": Findings, "meta-judge": Rubric}
 
 
 class Evidence:
@@ -161,10 +165,10 @@ def brief(run: Run, launch: Launch, rules: ReadRules | None, *, is_continued: bo
         isolation=isolation.setup(run),
         plugin_root=plugin.ROOT,
         evidence=Evidence(run, rules),
-        format=describe(role.reply),
+        format="" if role.agent.name in _USUAL_REPLIES else describe(role.reply),
         is_yaml=issubclass(role.reply, YamlReply),
         # Someone else's agent has not got our agent file, so the brief carries it.
-        borrowed=launch.offer.agent != f"sadd:{role.agent.name}",
+        borrowed=system_prompt(role.agent) if launch.offer.agent != f"sadd:{role.agent.name}" else "",
         interrupted=run.ledger.was_interrupted(launch.ticket),
         rejected=launch.rejected,
         **launch.values,
@@ -178,3 +182,9 @@ def repair(launch: Launch) -> str:
 
 def conversation(run: Run, request: Converse) -> str:
     return templates.render(f"briefs/{request.brief}.md", run=run, **request.values)
+
+
+def system_prompt(agent: Agent) -> str:
+    usual = _USUAL_REPLIES.get(agent.name)
+    ending = templates.render("briefs/parts/format.md", format=describe(usual), is_yaml=True) if usual else ""
+    return f"{templates.render(f'agents/{agent.name}.md').strip()}\n\n{ending}".strip()

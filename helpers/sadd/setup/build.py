@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from sadd import files, plugin, roles, templates, workflows
+from sadd.engine.briefs import system_prompt
 
 RENDERED = ("agents/*", "commands/*", "skills/*/*", ".claude-plugin/*.json")
 
@@ -18,7 +19,7 @@ def rendered() -> dict[str, str]:
     for name in ("plugin.json", "marketplace.json"):
         texts[f".claude-plugin/{name}"] = templates.render(f"plugin/{name}", manifest=manifest)
     for name, agent in roles.AGENTS.items():
-        texts[f"agents/{name}.md"] = templates.render("plugin/agent.md", agent=agent)
+        texts[f"agents/{name}.md"] = templates.render("plugin/agent.md", agent=agent, prompt=system_prompt(agent))
     for name, command in listed["skills"].items():
         usage = workflows.load(name).usage
         texts[f"skills/{name}/SKILL.md"] = templates.render("plugin/skill.md", name=name, command=command, usage=usage)
