@@ -78,7 +78,7 @@ def usual(scene: Scene) -> str | Act:
     return {
         "step-planner": replies.plan(),
         "meta-judge": replies.rubric(),
-        "judge": replies.graded() if "id: STD-1" in scene.prompt else replies.findings(),
+        "judge": replies.graded() if "- STD-1 " in scene.prompt else replies.findings(),
         "plain-review": "It looks right.\n\nVERDICT: PASS",
         "integration": replies.integration(),
         "triage": replies.triage(),

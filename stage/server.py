@@ -128,7 +128,7 @@ class Server(ThreadingHTTPServer):
         return f"<severity>{self.severity}</severity>" if graded else "Scripted run"
 
     def _tool_turns(self, act: Act, brief: str) -> list[list[Json]]:
-        worktree = re.search(r"^Project root: (.+)\n(?:.*\n){2}This is a private worktree", brief, re.MULTILINE)
+        worktree = re.search(r"^Project root: (.+)\n(?:.*\n){1,2}This is a private worktree", brief, re.MULTILINE)
         paths = {
             (Path(worktree[1]) if worktree else self.project) / name: content for name, content in act.writes.items()
         }

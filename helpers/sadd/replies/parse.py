@@ -43,11 +43,6 @@ def parse(text: str, shape: type[S]) -> S:
     return reply  # type: ignore[no-any-return]
 
 
-def yaml_source(text: str, shape: type[YamlReply]) -> str:
-    """The YAML in a reply, without the chatter around it."""
-    return _yaml_and_chatter(text, shape)[0]
-
-
 def _yaml_and_chatter(text: str, shape: type[YamlReply]) -> tuple[str, str]:
     names = "|".join(field.name for field in fields(shape))
     key = re.compile(rf"^[ \t{{\"]*({names})\"?[ \t]*:", re.MULTILINE | re.IGNORECASE)

@@ -185,10 +185,10 @@ class Issue(Record, omit_defaults=True):
     description: Annotated[str, "one sentence: the input, and what goes wrong"]
     evidence: Annotated[str, "`file:line`"] = ""
     suggestion: Annotated[str, "a few words, unless the fix is plain"] = ""
-    regression: Annotated[bool, "true if this worked before the change, and the task did not ask to change it"] = False
+    regression: Annotated[bool, "it worked before, and the task did not ask to change it"] = False
     probe: Annotated[str, "a `|` block: the shortest shell script that exits non-zero while the fault exists"] = ""
-    asked_for: Annotated[bool, "true if the probe shows a change of behaviour that the task asked for"] = False
-    tests_only: Annotated[bool, "true if the code is right, and only a test for it is missing or weak"] = False
+    asked_for: Annotated[bool, "the probe shows a change that the task asked for"] = False
+    tests_only: Annotated[bool, "the code is right, and only its test is missing or weak"] = False
 
     @property
     def is_defect(self) -> bool:

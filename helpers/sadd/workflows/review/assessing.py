@@ -63,7 +63,7 @@ def _judge(job: ReviewJob, work: Work, shown: dict[str, Any]) -> Flow[Judgement]
             copy=BaselineCopy(job.run, work),
             validate=partial(_judge_s_problems, rubric.value),
             work=work,
-            rubric=rubric.text,
+            rubric=rubric.value,
             unreproduced=unreproduced,
             **shown,
         )

@@ -12,8 +12,7 @@ from sadd.engine.records import Checked, Judgement, NewTest
 from sadd.engine.requests import Flow
 from sadd.engine.run import Report, Stored
 from sadd.messages import _
-from sadd.replies.parse import yaml_source
-from sadd.replies.steps import Findings, Issue, Rubric
+from sadd.replies.steps import Findings, Issue
 from sadd.rules import scoring
 from sadd.rules.standing import RED
 from sadd.rules.weakening import is_test_code
@@ -90,7 +89,7 @@ def judge(
             step=step,
             work=work,
             handoff=build.handoff,
-            rubric=yaml_source(build.rubric.text, Rubric),
+            rubric=build.rubric.value,
             weakened=weakened,
             tests=tests,
             unreproduced=unreproduced,
