@@ -90,10 +90,10 @@ export function registerAgents(on) {
     return { consumed: 'sadd has this report' }
   })
 
-  // A role that makes no commits has no use for their attribution, and its brief has a fresher word on the tree.
-  on('prompt.attachment', { type: /^(session_context|remote_session_change)$/ }, ($, e, next) => {
+  on('prompt.attachment', ($, e, next) => {
     const unwanted = agents.get(e.agentId ?? '')?.order.unwanted ?? []
-    return unwanted.some((/** @type {string} */ it) => new RegExp(it).test(e.text)) ? { text: null } : next(e)
+    const isUnwanted = e.origin.kind === 'engine' && [...unwanted].some(it => new RegExp(it).test(e.text))
+    return isUnwanted ? { text: null } : next(e)
   })
 
   on('classic.StopFailure', ($, e, next) => {

@@ -121,7 +121,7 @@ def _drive(pipe: Pipe, hello: Hello) -> int:
     else:
         session, shown = lifecycle.resume_as_typed(hello.args, adopting=bool(hello.running))
     lifecycle.offer_specialists(session, hello.agents)
-    if equipped := agents_with_tools(hello.installed, session.ledger.start.task, session.ledger.start.settings.effort):
+    if equipped := agents_with_tools(hello.installed, session.ledger.start.task, session.ledger.start.settings):
         pipe.call("equip", agents=equipped)
     code = ModDriver(pipe, session, hello.interactive, shown).drive(hello.running)
     if code or not is_due(session.peek()):

@@ -17,7 +17,7 @@ from sadd.drivers.board import Board
 from sadd.drivers.calls import Calls
 from sadd.drivers.grant import Grants
 from sadd.drivers.pipe import HostGoneError, Message, Pipe
-from sadd.drivers.reuse import Authors, Openings
+from sadd.drivers.reuse import Authors, Openings, needless_reminders
 from sadd.drivers.steering import Steering, about_live_run, recap
 from sadd.drivers.words import send_words
 from sadd.engine import briefs
@@ -37,8 +37,6 @@ from sadd.text import fit, inline
 # How often to look for a stop or an answer from another terminal.
 POLL_SECONDS = 0.2
 MOST_OPTIONS = 4
-# What the host tells every agent about git. A reminder that holds anything else too is left whole.
-_GIT_REMINDERS = [r"^Attribution for git commits", r"^[^\n]*\n# gitStatus\n(?![^]*\n# )"]
 _HAND_BACK = {
     "description": "Hand the finished design or report back to sadd, which then carries on by itself.",
     "inputSchema": {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
@@ -186,7 +184,7 @@ class ModDriver:
                 id=name,
                 **order,
                 guards=[*guards(git_allowed=state.job.git_allowed), *(keeping_out_of(run.home) if run.home else ())],
-                unwanted=[] if state.job.git_allowed else _GIT_REMINDERS,
+                unwanted=needless_reminders(git_allowed=state.job.git_allowed),
                 twin=[str(run.root), str(run.home)] if run.home else None,
             )
         elif isinstance(action, Check):

@@ -1,4 +1,4 @@
-"""Launching agents so that the prompt cache serves them: one that goes on, and several that start alike."""
+"""Launching agents so that little of their input is uncached: one that goes on, and several that start alike."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -74,3 +74,12 @@ class Openings:
         addition = templates.render("briefs/parts/own-role.md", part=heading + own)
         call = {"name": "Glob", "input": {"pattern": "role", "path": str(run.folder)}}
         return {"follows": first, "prompt": opening + addition, "addition": addition, "firstCall": call}
+
+
+def needless_reminders(*, git_allowed: bool) -> list[str]:
+    """JavaScript patterns for what the host tells every agent, past the cache, and a role has no use for.
+
+    The brief has a fresher word on the tree than git's status. A reminder that holds anything else too is left whole.
+    """
+    about_git = [r"^Attribution for git commits", r"^.*\n# gitStatus\n(?![^]*\n# )"]
+    return [r"^You are powered by the model .*$", *about_git * (not git_allowed)]

@@ -5,12 +5,12 @@ The same goes for an effort that the user has set.
 """
 
 import re
-from collections.abc import Mapping
 
 from msgspec import Struct
 
+from sadd.config import Settings
 from sadd.engine.briefs import system_prompt
-from sadd.roles import AGENTS, WEB, Effort
+from sadd.roles import AGENTS, WEB
 
 _PLANNERS = ("step-planner", "planner", "explorer")
 _BUILDERS = ("implementer", "tester")
@@ -23,21 +23,25 @@ class Installed(Struct, frozen=True):
     mcp_tools: list[str] = []
 
 
-def agents_with_tools(installed: Installed, task: str, efforts: Mapping[str, Effort]) -> list[dict[str, object]]:
+def agents_with_tools(installed: Installed, task: str, settings: Settings) -> list[dict[str, object]]:
     has_skills = any(source != "built-in" and plugin != "sadd" for source, plugin in installed.skills)
     servers = sorted({"__".join(tool.split("__")[:2]) for tool in installed.mcp_tools} - {"mcp__sadd"})
     mcp = [*servers, "ToolSearch"] if servers else []
     extra = dict.fromkeys(_BUILDERS, ["Skill"] * has_skills + mcp)
-    extra |= dict.fromkeys(_PLANNERS, mcp + [*WEB] * bool(re.search(_POINTS_TO_THE_WEB, task)))
+    web = [*WEB] * bool(re.search(_POINTS_TO_THE_WEB, task))
+    extra |= dict.fromkeys(_PLANNERS, mcp + web)
+    if settings.quick:
+        # Nobody else can open what the task points to.
+        extra["implementer"] = extra["implementer"] + web
     return [
         {
             "name": name,
             "description": f"{agent.description}, for sadd runs only.",
             "model": agent.model,
-            "effort": efforts.get(name, agent.effort),
+            "effort": settings.effort.get(name, agent.effort),
             "prompt": system_prompt(agent),
             "tools": list(dict.fromkeys([*agent.tools, *extra[name]])),
         }
         for name, agent in AGENTS.items()
-        if name in efforts or not set(extra.get(name, ())) <= set(agent.tools)
+        if name in settings.effort or not set(extra.get(name, ())) <= set(agent.tools)
     ]
