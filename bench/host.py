@@ -10,11 +10,11 @@ from pathlib import Path
 from bench import cache, jobs, table
 from sadd import plugin
 from sadd.setup.installation import copy_plugin
-from stage import shop
+from stage import replies, shop
 from stage.cast import Cast
 from stage.host import Host
 from stage.relay import Relay
-from stage.server import Request, Server
+from stage.server import Request, Server, texts
 
 # Long enough that requests which were launched together really overlap.
 LATENCY = 0.5
@@ -109,17 +109,36 @@ def always_on_tokens(scratch: Path) -> int:
     return int(found[1].replace(",", ""))
 
 
+def _reviews_and_typo(scratch: Path) -> None:
+    requests = Trial(scratch, jobs.job_b(fails_once=True), f"/pir2 {jobs.TASK}").requests
+    fixed = max(it.ended for it in requests if it.role == "implementer")
+    first = uncached(requests, lambda it: it.role == "reviewer" and it.began < fixed)
+    second = uncached(requests, lambda it: it.role == "reviewer" and it.began > fixed)
+    # A report first becomes input with the next message, so no cache can hold it.
+    again = (it.body["messages"] for it in requests if it.role == "reviewer" and it.began > fixed)
+    own = sum(len(text) for some in again for it in some if it["role"] == "assistant" for text in texts(it)) / 1000
+    table.start("Reviews and small tasks", "What", "Measured")
+    table.row(
+        "B with one failed review: uncached KB of the first review, and of the second", f"{first:.1f}, {second:.1f}"
+    )
+    table.row("The second over the first", table.against(second / first, 0.25, 2))
+    table.row("The same, less the reviewers' own earlier reports", table.against((second - own) / first, None, 2))
+    for workflow, flag, target in (("do-in-steps", "", None), ("pir2", "", None), ("do-in-steps", " --quick", 2)):
+        typo = Trial(scratch, Cast({"step-planner": replies.plan(1)}), f"/{workflow} Mend a typo{flag}", latency=0)
+        table.row(f"Agents for a typo with `/{workflow}{flag}`", table.against(typo.launches, target))
+
+
 def measure(scratch: Path) -> None:
     steps, pir2, floor = f"/do-in-steps {jobs.TASK}", f"/pir2 {jobs.TASK}", bare_plugin(scratch / "bare")
     columns = ("Launches", "Main requests", "Request KB", "Serial", "KB left in the conversation", "Uncached KB")
     table.start("Model requests", "Job", *columns)
-    for name, cast, typed, targets in (
-        ("A", jobs.job_a, steps, (0, 340, 14, 2, 120)),
-        ("B", jobs.job_b, pir2, (0, 400, 10, 2, 110)),
+    for name, cast, typed, targets, relayed in (
+        ("A", jobs.job_a, steps, (0, 340, 14, 2, 120), 1000),
+        ("B", jobs.job_b, pir2, (0, 400, 10, 2, 110), None),
     ):
         Trial(scratch, cast(), typed).show(f"**{name}**", targets)
         Trial(scratch, cast(), typed, root=floor).show(f"{name}: floor")
-        Trial(scratch, cast(), typed, relay=True).show(f"{name}: skill driver")
+        Trial(scratch, cast(), typed, relay=True).show(f"{name}: skill driver", (1, relayed, None, None, None))
     thirty = Trial(scratch, jobs.chain(30), steps)
     thirty.show("**A30**", (0, 2800, 92, 2, None))
     Trial(scratch, jobs.chain(30), steps, root=floor).show("A30: floor")
@@ -127,6 +146,8 @@ def measure(scratch: Path) -> None:
     in_order.show("Six independent steps, in order")
     together = Trial(scratch, jobs.independent(6), f"{steps} --parallel", latency=3 * LATENCY)
     together.show("The same with `--parallel`", (0, None, serial(in_order.requests) // 3, 2, None))
+
+    _reviews_and_typo(scratch)
 
     hundred = Trial(scratch, jobs.chain(100), steps, latency=0)
     table.start("In the host", "What", "Measured")

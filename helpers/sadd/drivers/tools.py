@@ -40,7 +40,7 @@ def agents_with_tools(installed: Installed, task: str, settings: Settings) -> li
             "model": agent.model,
             "effort": settings.effort.get(name, agent.effort),
             "prompt": system_prompt(agent),
-            "tools": list(dict.fromkeys([*agent.tools, *extra[name]])),
+            "tools": list(dict.fromkeys([*agent.tools, *extra.get(name, ())])),
         }
         for name, agent in AGENTS.items()
         if name in settings.effort or not set(extra.get(name, ())) <= set(agent.tools)
