@@ -1,4 +1,4 @@
-"""Run the benchmark. With arguments, only those parts: host, local, snapshots, large, commits."""
+"""Run the benchmark. With arguments, only those parts: host, local, snapshots, large, commands, commits."""
 
 import os
 import platform
@@ -6,18 +6,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import commits, host, large, local, snapshots
+from bench import commands, commits, host, large, local, snapshots
 
 PARTS = {
     "host": host.measure,
     "local": local.measure,
     "snapshots": snapshots.measure,
     "large": large.measure,
+    "commands": commands.measure,
     "commits": commits.measure,
 }
 
+# With this set, `commit` and `apply` take their caller for a model, and leave the work to Claude Code's rules.
+os.environ.pop("CLAUDE_CODE_SESSION_ID", None)
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory(prefix="sadd-bench-", ignore_cleanup_errors=True) as scratch:
-        os.environ.update(CLAUDE_CONFIG_DIR=f"{scratch}/config", SADD_PYTHON=sys.executable)
+        os.environ.update(
+            CLAUDE_CONFIG_DIR=f"{scratch}/config", XDG_STATE_HOME=f"{scratch}/state", SADD_PYTHON=sys.executable
+        )
         PARTS[name](Path(scratch).resolve())

@@ -1,6 +1,5 @@
 """`sadd commit` after 100 steps and `--worktree` on a large tree, beside the plain git commands that they stand on."""
 
-import os
 import shlex
 import time
 from pathlib import Path
@@ -21,8 +20,6 @@ def measure(scratch: Path) -> None:
 
 
 def _commits(scratch: Path) -> None:
-    # With this set, `sadd commit` takes its caller for a model, and leaves the commits to Claude Code's rules.
-    os.environ.pop("CLAUDE_CODE_SESSION_ID", None)
     project = shop.create(scratch / "shop")
     journal = run_until(project, jobs.chain(STEPS), "").journal.path
     recorded, base = journal.read_bytes(), shop.shell(project, "git rev-parse HEAD").strip()
@@ -47,7 +44,6 @@ def _commits(scratch: Path) -> None:
 
 
 def _worktree(scratch: Path) -> None:
-    os.environ["XDG_STATE_HOME"] = str(scratch / "state")
     names = many_files(scratch / "big", FILES)
     project = shop.create(scratch / "big", {})
     shop.shell(project, "git gc -q")

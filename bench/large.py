@@ -1,13 +1,14 @@
-"""Every other public command on a small input and on one ten times the size, to show how time grows."""
+"""The commands about one run, on a small input and on one ten times the size, to show how time grows."""
 
 import os
-import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from bench import jobs, table
 from bench.snapshots import many_files
-from bench.timing import LAUNCH, median, rewinder, run_until, timer
+from bench.timing import LAUNCH, median, rewinder, run_until, time_sadd, timer
+from sadd.engine.records import Reply
+from sadd.runs.session import Session
 from stage import replies, shop
 from stage.cast import Act, Cast
 
@@ -16,8 +17,17 @@ Timings = Iterator[tuple[str, float]]
 
 def long_run(project: Path, scale: int) -> Timings:
     run_until(project, jobs.chain(10 * scale), "")
-    for words in (["report"], ["report", "--html"], ["status"], ["undo"], ["prune", "--dry-run"]):
-        yield f"{' '.join(words)}, after 10 and 100 steps", median(timer([*LAUNCH, *words], project))
+    reports = ("report", "report --html", "report --pr", "status", "versions step1.py")
+    for words in (*reports, "commit", "undo", "undo --step 2", "prune --dry-run"):
+        yield f"{words}, after 10 and 100 steps", time_sadd(project, words)
+    for words in ("undo --step 2 --yes", "undo --redo --yes", "commit --squash --yes"):
+        yield f"{words}, after 10 and 100 steps", time_sadd(project, words, runs=1)
+
+
+def open_run(project: Path, scale: int) -> Timings:
+    rewind = rewinder(run_until(project, jobs.chain(10 * scale), f"step-{10 * scale}/judge-1").journal.path)
+    for words in (["tell", "Use cents"], ["stop"], ["resume", "--json"]):
+        yield f"{words[0]}, in step 10 and step 100", median(timer([*LAUNCH, *words], project, before=rewind))
 
 
 def long_replies(project: Path, scale: int) -> Timings:
@@ -39,42 +49,50 @@ def long_replies(project: Path, scale: int) -> Timings:
 def long_handoff(project: Path, scale: int) -> Timings:
     boxes = "".join(f"- [ ] Item {number}: {jobs.prose(60)}\n" for number in range(500 * scale))
     shop.write(project, {".ai-pir-runs/handoff.md": f"## Remaining TODO\n{boxes}"})
-    for words in (["show"], ["tick", "Item 499"], ["add", "One more"]):
-        yield f"handoff {words[0]}, 500 and 5,000 lines", median(timer([*LAUNCH, "handoff", *words], project))
+    for name, words in (("show", ""), ("tick", "'Item 499'"), ("add", "'One more'")):
+        yield f"handoff {name}, 500 and 5,000 lines", time_sadd(project, f"handoff {name} {words}")
+    draft = "".join(f"done: Item {number}\nstep: Later {number}\n" for number in range(10 * scale))
+    yield "handoff write, 20 and 200 changes to those", time_sadd(project, "handoff write", draft, runs=1)
+
+
+def edit_widely(project: Path, names: list[str], flags: str = "") -> Session:
+    """Play a run of one step until its implementer has changed all these files, and has yet to report."""
+    cast = Cast({"step-planner": replies.plan(1), "implementer": Act()})
+    session = run_until(project, cast, "step-1/implementer-1", f"{flags} {jobs.TASK}")
+    session.submit("step-1/meta-judge-1", lambda _: Reply(replies.rubric()))
+    shop.write(session.root, {name: f"{name} is new\n" for name in names})
+    return session
 
 
 def wide_change(project: Path, scale: int) -> Timings:
-    names = many_files(project, 1000 * scale)
-    session = run_until(project, Cast({"step-planner": replies.plan(1), "implementer": Act()}), "step-1/implementer-1")
-    subprocess.run(
-        [*LAUNCH, "submit", "step-1/meta-judge-1"],
-        cwd=project,
-        input=replies.rubric().encode(),
-        capture_output=True,
-        check=True,
-    )
-    shop.write(project, {name: f"{name} is new\n" for name in names})
+    names = committed_files(project, 1000 * scale)
+    edit_widely(project, names)
     for name, words, typed in (
-        ("submit", ["submit", "step-1/implementer-1", "--json"], replies.handoff(names)),
-        ("the end of the run", ["submit", "step-1/judge-1"], replies.findings()),
-        ("undo", ["undo", "--yes"], ""),
+        ("submit", "submit step-1/implementer-1 --json", replies.handoff(names)),
+        ("the end of the run", "submit step-1/judge-1", replies.findings()),
+        *((words, words, "") for words in ("report --pr", "undo --yes", "undo --redo --yes", "commit", "commit --yes")),
     ):
-        yield f"{name}, 1,000 and 10,000 files changed", median(timer([*LAUNCH, *words], project, typed), runs=1)
-    if not session.peek().run.ledger.undone:
-        raise SystemExit("The wide change was not undone.")
+        yield f"{name}, 1,000 and 10,000 files changed", time_sadd(project, words, typed, runs=1)
+    if not set(names) <= set(shop.shell(project, "git diff --name-only HEAD~1 HEAD").split()):
+        raise SystemExit("The wide change was not redone and committed.")
+
+
+def committed_files(project: Path, count: int) -> list[str]:
+    names = many_files(project, count)
+    shop.shell(project, "git add -A; git -c gc.auto=0 commit -qm Files; git gc -q")
+    return names
+
+
+def show_growth(title: str, scratch: Path, *scenes: Callable[[Path, int], Timings]) -> None:
+    table.start(title, "What", "Small, ms", "Ten times the size, ms", "Growth")
+    for scene in scenes:
+        small, large = (dict(scene(shop.create(scratch / f"{scene.__name__}{scale}"), scale)) for scale in (1, 10))
+        for name in small:
+            table.row(name, f"{small[name]:.0f}", f"{large[name]:.0f}", table.against(large[name] / small[name], 10, 1))
 
 
 def measure(scratch: Path) -> None:
-    table.start("Large inputs", "What", "Small, ms", "Ten times the size, ms", "Growth")
-    for scene in (long_run, long_replies, long_handoff, wide_change):
-        small, large = (dict(scene(shop.create(scratch / f"{scene.__name__}{scale}"), scale)) for scale in (1, 10))
-        for name in small:
-            table.row(
-                name,
-                f"{small[name]:.0f}",
-                f"{large[name]:.0f}",
-                table.against(large[name] / small[name], 10, 1),
-            )
+    show_growth("Large inputs", scratch, long_run, open_run, long_replies, long_handoff, wide_change)
     if real := os.environ.get("BENCH_REPOSITORY"):
         shop.shell(scratch, f"git clone -q '{real}' real")
         count = shop.shell(scratch / "real", "git ls-files | wc -l").strip()

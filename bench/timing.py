@@ -1,11 +1,12 @@
 """Timing whole processes, and getting a run into the state that is to be timed."""
 
 import os
+import shlex
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from bench import jobs
@@ -26,14 +27,20 @@ subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def timer(command: Sequence[str], cwd: Path, typed: str = "", before: Callable[[], object] = lambda: None) -> Timer:
+def timer(
+    command: Sequence[str],
+    cwd: Path,
+    typed: str = "",
+    before: Callable[[], object] = lambda: None,
+    env: Mapping[str, str] | None = None,
+) -> Timer:
     """`before` sets the scene for each run, and is not timed."""
 
     def once() -> float:
         before()
         began = time.perf_counter()
         done = subprocess.run(
-            command, cwd=cwd, input=typed.encode(), capture_output=True, check=False, env=_environment()
+            command, cwd=cwd, input=typed.encode(), capture_output=True, check=False, env=env or _environment()
         )
         taken = time.perf_counter() - began
         if done.returncode not in (0, 3):
@@ -53,6 +60,11 @@ def median(once: Timer, runs: int = 3) -> float:
     return in_turns(once, runs=runs)[0]
 
 
+def time_sadd(project: Path, words: str, typed: str = "", runs: int = 3) -> float:
+    """`words` are as in a shell. A command that cannot be repeated takes `runs=1`."""
+    return median(timer([*LAUNCH, *shlex.split(words)], project, typed), runs)
+
+
 def megabytes(command: Sequence[str], cwd: Path) -> float:
     # Through a small process, since a child starts out with its parent's high-water mark.
     peak = subprocess.run([sys.executable, "-c", _PEAK, *command], cwd=cwd, capture_output=True, check=True).stdout
@@ -63,18 +75,18 @@ def _environment() -> dict[str, str]:
     return {name: value for name, value in (os.environ | shop.GIT_ENV).items() if name != "PYTHONPATH"}
 
 
-def run_until(project: Path, cast: Cast, ticket: str) -> Session:
+def run_until(project: Path, cast: Cast, ticket: str, task: str = jobs.TASK) -> Session:
     """Play /do-in-steps in this process until `ticket` is open, or the run ends."""
-    session = lifecycle.start("do-in-steps", jobs.TASK, cwd=project)
+    session = lifecycle.start("do-in-steps", task, cwd=project)
     state = session.advance()
     while state.actions and all(action.ticket != ticket for action in state.actions):
         action = view.describe(state.run, state.actions[0])
         if action["kind"] == "check":
-            output = shop.shell(project, f"{action['command']} 2>&1")
+            output = shop.shell(session.root, f"{action['command']} 2>&1")
             state = session.submit(action["ticket"], lambda _: CheckResult("passed", 0, output))
             continue
         act = cast.play(action["role"], action["prompt"])
-        shop.write(project, act.writes)
+        shop.write(session.root, act.writes)
         state = session.submit(action["ticket"], lambda _: Reply(act.text))
     return session
 
