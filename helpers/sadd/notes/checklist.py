@@ -89,9 +89,16 @@ class Checklist:
         return [box for box in self.boxes if not box.done]
 
     def find(self, item: str) -> Box:
+        return self.find_all([item])[0]
+
+    def find_all(self, items: Sequence[str]) -> list[Box]:
+        texts = [(_folded(box.text), box) for box in self.boxes] if items else []
+        return [self._find(item, texts) for item in dict.fromkeys(items)]
+
+    def _find(self, item: str, texts: Sequence[tuple[str, Box]]) -> Box:
         """The one box that reads `item`; failing that, whose label before a colon is `item`, or that contains it."""
-        wanted, boxes = _folded(item), self.boxes
-        texts = [(_folded(box.text), box) for box in boxes] if wanted else []
+        wanted = _folded(item)
+        texts = texts if wanted else []
         matches = (
             [box for text, box in texts if text == wanted]
             or _labelled(wanted, texts)

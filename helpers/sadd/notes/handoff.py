@@ -70,7 +70,7 @@ def _updating(path: Path, run: str) -> Iterator[Checklist]:
 
 def tick(path: Path, items: Sequence[str], run: str = "", reason: str = "") -> Checklist:
     with _updating(path, run) as handoff:
-        for box in [handoff.find(item) for item in dict.fromkeys(items)]:
+        for box in handoff.find_all(items):
             handoff.tick(box, time.strftime("%Y-%m-%d"), reason)
     return handoff
 

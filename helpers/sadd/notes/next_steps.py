@@ -52,7 +52,7 @@ def _updating(folder: Path) -> Iterator[Checklist]:
 def tick(folder: Path, items: Sequence[str], skipped: str = "") -> Checklist:
     with _updating(folder) as steps:
         reason = skipped and in_language(steps.language, N_("skipped: {reason}")).format(reason=skipped)
-        for box in [steps.find(item) for item in dict.fromkeys(items)]:
+        for box in steps.find_all(items):
             steps.tick(box, _now(), reason)
     return steps
 
