@@ -461,3 +461,19 @@ def test_the_user_s_staged_and_unstaged_bytes_survive(repo, seed):
         assert git(f"show :{name}") == text(name, "staged", *made)
         for back in range(len(made) + 1):
             assert git(f"show HEAD~{back}:{name}") == text(name, *made[: len(made) - back])
+
+
+def test_a_tracked_file_goes_in_although_a_rule_would_ignore_it(repo):
+    commit_files({".gitignore": "long.py\n"})
+    steps(ONE)
+    assert sadd_json("commit", "--yes")["left_out"] == {} and log(1) == [("Part 1", ["long.py"])]
+
+
+@pytest.mark.parametrize("hash_name", ["sha1", "sha256"])
+def test_many_files_of_any_content_are_committed_byte_for_byte(repo, hash_name):
+    sh(f"rm -rf .git; git init -q --object-format={hash_name}; git add -A; git commit -qm Start")
+    contents = ["", "\n", "no line end", "\0\n\0", "done\nblob\ndata 1\n", *(f"{number}\n" for number in range(150))]
+    written = {f"many/{number}.txt": content for number, content in enumerate(contents)}
+    steps(Act(replies.handoff(list(written)), written))
+    assert sadd("commit", "--yes").returncode == 0 and status() == [] and git("fsck --no-dangling 2>&1") == ""
+    assert {path: git(f"show HEAD:{path}") for path in written} == written

@@ -5,10 +5,8 @@ another hash. So both are brought here in the repository's form, and nothing is 
 """
 
 import io
-import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sadd.commits.repository import Entries, Repository
 from sadd.errors import SaddError
@@ -24,7 +22,7 @@ _FILTERS = ("filter", "ident", "working-tree-encoding")
 
 class Blobs:
     def __init__(self, repository: Repository, snapshots: Objects, scratch: Path) -> None:
-        self._repository, self._scratch, self._snapshots = repository, scratch, snapshots
+        self._repository, self._snapshots = repository, snapshots
         self._objects = Objects(repository.root, scratch, "commit")
         self._objects.create()
         (scratch / "objects" / "info").mkdir()
@@ -39,7 +37,7 @@ class Blobs:
 
     def take(self, entries: Entries) -> Entries:
         """The repository's entries, as they are called here."""
-        copied = self._copy(self._repository.git, self._objects.git, _ids(entries.values()) - self._taken.keys())
+        copied = _copy(self._repository.git, self._objects.git, _ids(entries.values()) - self._taken.keys())
         self._taken |= copied
         self._given |= {here: there for there, here in copied.items()}
         return _renamed(entries, self._taken)
@@ -47,25 +45,10 @@ class Blobs:
     def give(self, *groups: Entries) -> list[Entries]:
         """Write these to the repository, and return them as they are called there."""
         wanted = _ids(entry for entries in groups for entry in entries.values()) - self._given.keys()
-        copied = self._copy(self._objects.git, self._repository.git, wanted)
+        copied = _copy(self._objects.git, self._repository.git, wanted)
         self._given |= copied
         self._taken |= {there: here for here, there in copied.items()}
         return [_renamed(entries, self._given) for entries in groups]
-
-    def _copy(self, source: Git, target: Git, ids: Collection[str]) -> dict[str, str]:
-        if not ids:
-            return {}
-        stream = io.BytesIO(source("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in ids).encode()))
-        with TemporaryDirectory(dir=self._scratch) as folder:
-            for blob in ids:
-                if not (size := stream.readline().split()[-1]).isdigit():
-                    raise SaddError(
-                        _("The object {blob} is missing from {folder}.").format(blob=blob, folder=source.folder)
-                    )
-                Path(folder, blob).write_bytes(stream.read(int(size) + 1)[:-1])
-            paths = b"".join(os.fsencode(f"{folder}/{blob}\n") for blob in ids)
-            written = target("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=paths).decode().split()
-        return dict(zip(ids, written, strict=True))
 
     def as_added(self, versions: Collection[Version], now: Entries) -> dict[Version, str | None]:
         """What `git add` would make of each version from a snapshot. `now` is what the working tree holds.
@@ -88,7 +71,7 @@ class Blobs:
                     converted[path, entry] = self._filtering(*command, file).decode().strip()
             elif has_filter or (b"\r\n" in content and path not in left_alone):
                 converted[path, entry] = self._filtering(*command, "--stdin", stdin=content).decode().strip()
-        here = self._copy(self._filtering, self._objects.git, set(converted.values()))
+        here = _copy(self._filtering, self._objects.git, set(converted.values()))
         return found | {version: version[1][:7] + here[blob] for version, blob in converted.items()}
 
     def _attributes(self, paths: Collection[str]) -> dict[str, dict[str, str]]:
@@ -111,6 +94,21 @@ class Blobs:
                 if staged in (b"i/crlf", b"i/mixed") and rule != b"attr/text":
                     found.add(name_of(name))
         return found
+
+
+def _copy(source: Git, target: Git, ids: Collection[str]) -> dict[str, str]:
+    """Each object's id in `target`."""
+    if not ids:
+        return {}
+    stream = io.BytesIO(source("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in ids).encode()))
+    commands = []
+    for blob in ids:
+        if not (size := stream.readline().split()[-1]).isdigit():
+            raise SaddError(_("The object {blob} is missing from {folder}.").format(blob=blob, folder=source.folder))
+        commands.append(b"blob\nmark :1\ndata %b\n%bget-mark :1\n" % (size, stream.read(int(size) + 1)))
+    # It applies no filter, and writes one pack where there would be many loose objects.
+    written = target("fast-import", "--quiet", "--depth=0", stdin=b"".join(commands)).decode().split()
+    return dict(zip(ids, written, strict=True))
 
 
 def _ids(entries: Iterable[str]) -> set[str]:

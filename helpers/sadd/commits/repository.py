@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sadd import templates
 from sadd.errors import SaddError
-from sadd.files import bytes_of, lineage, name_of, on_disk
-from sadd.git import Git, git_folders, is_repository, join_nul, split_nul
+from sadd.files import bytes_of, lineage, name_of, on_disk, within
+from sadd.git import Git, git_folders, is_repository, join_nul, split_nul, tracked
 
 # By path, a git mode and object id as in a `Change`. Where there is no file, the entry is empty.
 Entries = dict[str, str]
@@ -83,14 +83,16 @@ class Repository:
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those that `git add` would refuse."""
         # Git refuses to look behind a link, and reads a leading colon as magic.
-        plain = [it for it in paths if not any(on_disk(self.root, up).is_symlink() for up in list(lineage(it))[1:])]
+        links = {folder for folder in _folders_of(paths) if on_disk(self.root, folder).is_symlink()}
+        plain = [path for path in paths if not within(path.rpartition("/")[0], links)]
         names = join_nul(b"./" + bytes_of(path) for path in plain)
-        found = self.git("check-ignore", "-z", "--stdin", stdin=names, allow=[1]) if plain else b""
-        return {name_of(name[2:]) for name in split_nul(found)}
+        # Left to itself, git would go through the whole index for each path.
+        found = self.git("check-ignore", "--no-index", "-z", "--stdin", stdin=names, allow=[1]) if plain else b""
+        return {name_of(name[2:]) for name in split_nul(found)} - tracked(self.root) if found else set()
 
     def nested(self, paths: Collection[str]) -> set[str]:
         """Those that lie in a submodule, or in another repository inside this one."""
-        folders = {folder for path in paths for folder in list(lineage(path))[1:]}
+        folders = _folders_of(paths)
         inner = {folder for folder in folders if is_repository(on_disk(self.root, folder))}
         # In a new worktree, a submodule's folder holds no repository.
         inner |= {folder for folder, entry in self.entries(self.head(), folders).items() if entry.startswith("160000")}
@@ -110,3 +112,7 @@ class Repository:
         folders = [self.root / os.path.expanduser(value) for key, value in self._settings if key == "core.hookspath"]
         found = {hook.name for folder in (self._common_folder / "hooks", *folders) for hook in folder.glob("*")}
         return _HOOKS & {*found, *(value for key, value in self._settings if key.startswith("hook."))}
+
+
+def _folders_of(paths: Collection[str]) -> set[str]:
+    return {folder for path in paths for folder in list(lineage(path))[1:]}
