@@ -104,10 +104,7 @@ def load(root: Path) -> Settings:
 def parse(text: str, source: Path) -> dict[str, Any]:
     """The keys that `text` sets, checked and converted."""
     try:
-        data = yaml_data.load(text) or {}
-        if not isinstance(data, dict):
-            raise InvalidReplyError(_("It must hold `key: value` lines."))
-        data = {key: value for key, value in data.items() if value not in ("", "null", "~")}
+        data = _keys_set(text)
         for key, value in data.items():
             if key not in Config.__struct_fields__:
                 raise InvalidReplyError(unknown(_("key"), key, Config.__struct_fields__))
@@ -117,8 +114,7 @@ def parse(text: str, source: Path) -> dict[str, Any]:
                         _("Under `{key}`: {problem}").format(key=key, problem=unknown(_("role"), role, roles.NAMES))
                     )
         for key in data.keys() & {"checks", "setup"}:
-            if isinstance(data[key], str):
-                data[key] = [] if data[key].lower() == "none" else [data[key]]
+            data[key] = _commands(data[key])
             if any(isinstance(command, str) and not command.strip() for command in data[key]):
                 raise InvalidReplyError(
                     _("`{key}` has an empty entry, which would always pass. Remove its dash.").format(key=key)
@@ -138,6 +134,29 @@ def parse(text: str, source: Path) -> dict[str, Any]:
     except (InvalidReplyError, msgspec.ValidationError, SaddError) as error:
         raise SaddError(f"{source}: {str(error).replace('$.', '')}") from None
     return {key: getattr(config, key) for key in data}
+
+
+def checks_in(text: str) -> list[str]:
+    """Whatever else is wrong with the file, as there may be with one from an earlier commit."""
+    try:
+        checks = _commands(_keys_set(text).get("checks", []))
+    except InvalidReplyError:
+        return []
+    return [command for command in checks if isinstance(command, str) and command.strip()]
+
+
+def _keys_set(text: str) -> dict[str, Any]:
+    data = yaml_data.load(text) or {}
+    if not isinstance(data, dict):
+        raise InvalidReplyError(_("It must hold `key: value` lines."))
+    return {key: value for key, value in data.items() if value not in ("", "null", "~")}
+
+
+def _commands(value: Any) -> Any:
+    """One command needs no list."""
+    if isinstance(value, str):
+        return [] if value.lower() == "none" else [value]
+    return value
 
 
 def _folder(key: str, value: object) -> str:

@@ -7,6 +7,7 @@ import pytest
 from playing import git_files, play, sadd, tree
 from sadd.errors import SaddError
 from sadd.runs import lifecycle, receipt
+from sadd.workflows.review.change import dropped_checks
 from stage import replies, shop
 
 CHECK = f'--check "{shop.TEST}"'
@@ -242,3 +243,20 @@ def test_a_stopped_review_goes_on_in_its_language(repo):
     run = review(typed=f"{CHECK} 件数を返す関数を追加する", until="review/judge")
     assert "レビューを再開" in lifecycle.stop(run.session).summary
     assert "## 変更のレビュー: " in run.resume().go().summary and run.status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("before", "dropped"),
+    [
+        ("checks: none", []),
+        ("checks: [", []),
+        ("checks: true", []),
+        ("checks: make test", ["make test"]),
+        ("checks: [make test, true]\nan_old_key: 1", ["make test"]),
+    ],
+)
+def test_the_earlier_checks_are_read_as_a_run_reads_them(repo, before, dropped):
+    shop.write(repo, {".sadd/config.yaml": before})
+    shop.shell(repo, "git add -A; git commit -qm Checks")
+    shop.write(repo, {".sadd/config.yaml": "checks: ['true']\n"})
+    assert dropped_checks(repo, "HEAD", ["true"]) == dropped

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from sadd import config
@@ -51,16 +50,9 @@ def dropped_checks(root: Path, base: str, commands: Collection[str]) -> list[str
     """The checks that the project's configuration had without the change, and that the change takes out of it."""
     file = config.project_folder(root) / "config.yaml"
     before = Git(root)("cat-file", "blob", f"{base}:{file.relative_to(root).as_posix()}", allow=[128])
-    kept = {*commands, *_checks_in(file.read_bytes() if file.is_file() else b"")}
-    return [command for command in _checks_in(before) if command not in kept]
-
-
-def _checks_in(configuration: bytes) -> list[str]:
-    try:
-        checks = msgspec.yaml.decode(configuration)["checks"]
-    except (msgspec.DecodeError, LookupError, TypeError):
-        return []
-    return [str(it) for it in (checks if isinstance(checks, list) else [checks]) if it]
+    now = file.read_bytes() if file.is_file() else b""
+    had, has = (config.checks_in(content.decode("utf-8-sig", "replace")) for content in (before, now))
+    return [command for command in had if command not in (*commands, *has)]
 
 
 def take(job: Job) -> Flow[Work]:
