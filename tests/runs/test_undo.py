@@ -1,6 +1,7 @@
 import pytest
 
 from playing import git_files, pir2, play, sadd, sadd_json, tree
+from sadd.runs import undo
 from sadd.snapshots import objects
 from stage import replies, shop
 from stage.cast import Act
@@ -129,3 +130,13 @@ def test_a_deleted_file_comes_back_with_its_permissions(dirty):
     one_step(["README.md"], "rm README.md")
     sadd("undo", "--yes")
     assert (dirty / "README.md").stat().st_mode & 0o777 == 0o664
+
+
+@pytest.mark.parametrize("stray", ["true", "echo x > stray.py"])
+def test_a_file_that_is_edited_while_the_user_decides_is_named_as_refused(repo, stray):
+    session = one_step(["a.py", "b.py"], f"echo a > a.py; echo b > b.py; {stray}").session
+    plan = undo.prepare(session)
+    shop.write(repo, {"a.py": "mine\n"})
+    assert "b.py" in undo.carry_out(session, plan, unclaimed=False) and (repo / "a.py").read_text() == "mine\n"
+    assert plan.refused == {"a.py": "edited just now"}
+    assert [change.path for change in plan.unclaimed] == ["stray.py"] * (stray != "true")

@@ -1,6 +1,6 @@
 """Taking a run's changes back out of the working tree, and putting them in again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from sadd.engine.authorship import Authored
@@ -24,6 +24,12 @@ class Undo:
     whole: Reversal
     # The moment to go back to. None for a redo.
     since: Moment | None = None
+    unclaimed: list[Change] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # It is fixed now, or a file that is refused later on would pass for one of these.
+        careful = set(self.careful.changes)
+        self.unclaimed = [change for change in self.whole.changes if change not in careful]
 
     @property
     def redo(self) -> bool:
@@ -32,11 +38,6 @@ class Undo:
     @property
     def claimed(self) -> list[Change]:
         return self.careful.changes
-
-    @property
-    def unclaimed(self) -> list[Change]:
-        careful = set(self.careful.changes)
-        return [change for change in self.whole.changes if change not in careful]
 
     @property
     def refused(self) -> dict[str, str]:
@@ -73,11 +74,15 @@ def prepare(session: Session, step: int | None = None, *, redo: bool = False) ->
         history = with_authors(run, Interval(run.tree, start.index, run.so_far.until).history)
         wanted = [it for it in history if not it.is_the_user_s and not _belongs_to(it, kept)]
         reports, edited = _reports(run, start, kept)
-        careful, whole = (Reversal.of(run, its + reports) for its in ([it for it in wanted if it.is_the_run_s], wanted))
-        for reversal in (careful, whole):
+
+        def reversal_of(changes: list[Authored]) -> Reversal:
+            reversal = Reversal.of(run, changes + reports)
             reversal.refused |= dict.fromkeys(edited, _("edited since the run wrote it"))
-            reversal.work_out()
-        return Undo(run, careful, whole, start)
+            return reversal.work_out()
+
+        certain = [it for it in wanted if it.is_the_run_s]
+        careful = reversal_of(certain)
+        return Undo(run, careful, careful if certain == wanted else reversal_of(wanted), start)
 
 
 def _prepare_redo(run: Run) -> Undo:
