@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from playing import play, sadd, sadd_json, tree
+from sadd.engine import run_index
 from stage import replies, shop
 from stage.cast import Act
 
@@ -250,3 +251,18 @@ def test_a_model_cannot_apply_since_the_checks_would_pass_no_rule(repo, monkeypa
     task("one")
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "a")
     assert "Type /sadd:apply" in sadd("apply", "--yes").stderr and not (repo / "one.py").exists()
+
+
+def test_a_damaged_run_at_home_does_not_stop_an_apply(repo):
+    run = task("one")
+    shop.write(run_index.folder_of(repo, f"{run.session.id}-other"), {"journal.jsonl": "damaged\n"})
+    assert "one.py" in sadd_json("apply", "--run", run.session.id)["files"]
+
+
+@pytest.mark.parametrize("mine", ["mv lib elsewhere; ln -s elsewhere lib", "rm -r lib; echo mine > lib"])
+def test_nothing_is_applied_where_a_folder_has_become_a_link_or_a_file(repo, mine):
+    shop.shell(repo, "mkdir lib; echo old > lib/old.py; git add -A; git commit -qm Lib")
+    task("one", "echo new > lib/old.py; echo new > lib/new.py", ["lib/old.py", "lib/new.py"])
+    shop.shell(repo, mine)
+    before = tree(repo)
+    assert sadd_json("apply", "--yes")["conflicts"] == ["lib/new.py", "lib/old.py"] and tree(repo) == before

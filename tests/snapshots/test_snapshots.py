@@ -176,3 +176,13 @@ def test_snapshots_at_the_same_time_all_succeed(repo):
     with ThreadPoolExecutor(6) as pool:
         ids = list(pool.map(lambda _: sadd("snapshot").stdout.strip(), range(6)))
     assert len({Store(repo).load(name).tree for name in ids}) == 1
+
+
+def test_a_merge_is_made_again_once_its_result_has_been_tidied_away(repo):
+    store = Store(repo)
+    store.take()
+    sides = (b"A\nb\nc\n", b"a\nb\nc\n", b"a\nb\nC\n")
+    merged = store.objects.merge(*map(store.objects.store, sides))
+    Store(repo).tidy()
+    assert store.objects.merge(*map(store.objects.store, sides)) == merged
+    assert store.objects.contents([merged]) == [b"A\nb\nC\n"]

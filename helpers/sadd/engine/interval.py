@@ -100,11 +100,14 @@ class Interval(Struct, frozen=True, omit_defaults=True):
 
     def isolated(self) -> list[Change]:
         """The `changes`, with the user's lines on both sides wherever git can tell them from the work's."""
-        shared, changes = self.shared, []
+        shared: dict[str, list[Change]] = {path: [] for path in self.shared}
+        for it in self.own_history:
+            if it.path in shared:
+                shared[it.path].append(it.change)
+        changes = []
         for change in self.changes:
             if change.path in shared:
-                own = [it.change for it in self.own_history if it.path == change.path]
-                old = self.tree.store.objects.without(change.new, own)
+                old = self.tree.store.objects.without(change.new, shared[change.path])
                 change = change if old is None else replace(change, old=old)
             changes += [change] * (change.old != change.new)
         return changes

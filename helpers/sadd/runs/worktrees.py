@@ -1,7 +1,7 @@
 """What becomes of a run in a worktree once it has ended: it is applied, committed or given up, and then pruned."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from filecmp import cmp
 from pathlib import Path
 
@@ -21,9 +21,13 @@ from sadd.workflows.applying import result_of
 
 def applications(home: Path, run: str) -> list[Session]:
     """The runs that have merged this one's result, oldest first."""
-    sessions = (Session(home, other) for other in run_index.run_ids(home) if other >= run[:15])
-    readable = (it for it in sessions if run_index.overview(home, it.id).workflow == "apply")
-    return [it for it in readable if it.read().start.applies == run and it.journal.of_kind("applied")]
+    found = []
+    for session in (Session(home, other) for other in run_index.run_ids(home) if other >= run[:15]):
+        with suppress(SaddError):  # A damaged run is passed over.
+            session.journal.refresh()
+            if session.ledger.start.applies == run and session.journal.of_kind("applied"):
+                found.append(session)
+    return found
 
 
 def last_applied(run: Run) -> str:

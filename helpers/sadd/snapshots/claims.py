@@ -56,16 +56,20 @@ def _longer_names(claim: Claim) -> list[str]:
 
 def readings(claim: Claim, root: Path, cwd: Path) -> Iterator[str]:
     """Every path the claim could mean. The exact text is first: a name may really end in `:1`."""
-    for text in filter(None, (claim.phrase, *_longer_names(claim), claim.text)):
+    texts = filter(None, (claim.phrase, *_longer_names(claim), claim.text))
+    for text in dict.fromkeys([*texts, *_plain_forms(claim.text)]):
         yield from _placed(text, root, cwd)
-    yield from spellings(claim.text, root, cwd)
 
 
 def spellings(text: str, root: Path, cwd: Path) -> Iterator[str]:
+    for form in _plain_forms(text):
+        yield from _placed(form, root, cwd)
+
+
+def _plain_forms(text: str) -> list[str]:
+    """Without a line number, and with any backslash taken as an escape or else as a separator."""
     bare = _LOCATION.sub("", text.removeprefix("file://"))
-    yield from _placed(re.sub(r"\\([^\w\s]|_)", r"\1", bare), root, cwd)
-    if "\\" in bare:
-        yield from _placed(bare.replace("\\", "/"), root, cwd)
+    return [re.sub(r"\\([^\w\s]|_)", r"\1", bare), bare.replace("\\", "/")] if "\\" in bare else [bare]
 
 
 def _placed(text: str, root: Path, cwd: Path) -> Iterator[str]:

@@ -46,6 +46,7 @@ class Objects:
         unconfigured = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
         self.git = Git(root, {name: str(path) for name, path in places.items()} | unconfigured)
         self._compared: tuple[object, list[Change]] = None, []
+        self._merged: dict[tuple[str, str, str], str] = {}
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -148,14 +149,21 @@ class Objects:
         mode = (theirs if ours[:6] == base[:6] else ours)[:6]
         if len({entry[7:] for entry in (ours, base, theirs)}) < 3:
             return mode + (theirs if ours[7:] == base[7:] else ours)[6:]
+        # A merge takes three processes, and a run's end or an undo asks for each more than once. Any process may
+        # tidy the store, so an earlier result counts only while its object is still there.
+        known = self._merged.get((ours, base, theirs))
+        if known and (self.folder / "objects" / known[7:9] / known[9:]).exists():
+            return known
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             paths = [Path(scratch, name) for name in ("ours", "base", "theirs")]
             for path, content in zip(paths, self.contents([ours, base, theirs]), strict=True):
                 path.write_bytes(content)
             try:
-                return mode + self.store(self.git("merge-file", "--stdout", "--quiet", *map(str, paths)))[6:]
+                merged = mode + self.store(self.git("merge-file", "--stdout", "--quiet", *map(str, paths)))[6:]
             except SaddError:  # Git fails on a conflict, and on a binary file.
                 return None
+        self._merged[ours, base, theirs] = merged
+        return merged
 
     def store(self, content: bytes) -> str:
         """The entry of a plain file with this content."""

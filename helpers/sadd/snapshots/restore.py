@@ -35,7 +35,7 @@ def revert(store: Store, changes: Sequence[Change], before: Callable[[str], Sequ
         if content.startswith(FINGERPRINT) or not _make_room(path):
             blocked.append(change.path)
             continue
-        for folder in reversed(list(lineage(change.path))[1:]):
+        for folder in () if path.parent.is_dir() else reversed(list(lineage(change.path))[1:]):
             _make_folder(on_disk(store.root, folder), before(change.path)[0].mode(folder, executable=True))
         if change.old.startswith("120000"):
             path.unlink(missing_ok=True)
@@ -72,7 +72,11 @@ def has_room(root: Path, name: str, leaving: Collection[str]) -> bool:
 
 def _make_room(path: Path) -> bool:
     """Whether a file can be put there. Only empty folders give way."""
-    if files.is_behind_link(path) or any(map(os.path.isfile, path.parents)):
+    if files.is_behind_link(path):
+        return False
+    if path.is_file():
+        return True
+    if any(map(os.path.isfile, path.parents)):
         return False
     try:
         for folder, _, _ in () if path.is_symlink() else os.walk(path, topdown=False):

@@ -62,9 +62,10 @@ def work_out(source: Run, store: Store, since: str) -> Merge:
         merged = objects.merge(current, change.old, change.new)
         if merged == current:
             continue
+        is_blocked = merged and not current and not has_room(store.root, change.path, leaving)
         if merged is None and change.path in source.ledger.written:
             left_out.append(change.path)  # Another run's report has the same name.
-        elif merged is None or change.path in unstored or (merged and not has_room(store.root, change.path, leaving)):
+        elif merged is None or change.path in unstored or is_blocked:
             conflicts.append(change.path)
         else:
             changes.append(Change(change.path, merged, current))
