@@ -77,6 +77,20 @@ def wide_change(project: Path, scale: int) -> Timings:
         raise SystemExit("The wide change was not redone and committed.")
 
 
+def shared_files(project: Path, scale: int) -> Timings:
+    """The user edits every file that the run has changed, as their formatter may, so each needs a merge."""
+    names, lines = [f"part{number}.py" for number in range(20 * scale)], "a\nb\nc\n"
+    shop.write(project, {name: f"{name}\n{lines}" for name in names})
+    session = edit_widely(project, [])
+    shop.write(project, {name: f"{name} is new\n{lines}" for name in names})
+    session.submit("step-1/implementer-1", lambda _: Reply(replies.handoff(names)))
+    session.stop()
+    shop.write(project, {name: f"{name} is new\n{lines}mine\n" for name in names})
+    time_sadd(project, "resume --json", runs=1)
+    for name, words in (("the end of the run", "submit step-1/judge-1"), ("undo --yes", "undo --yes")):
+        yield f"{name}, 20 and 200 files that you edited too", time_sadd(project, words, replies.findings(), runs=1)
+
+
 def committed_files(project: Path, count: int) -> list[str]:
     names = many_files(project, count)
     shop.shell(project, "git add -A; git -c gc.auto=0 commit -qm Files; git gc -q")
@@ -92,7 +106,7 @@ def show_growth(title: str, scratch: Path, *scenes: Callable[[Path, int], Timing
 
 
 def measure(scratch: Path) -> None:
-    show_growth("Large inputs", scratch, long_run, open_run, long_replies, long_handoff, wide_change)
+    show_growth("Large inputs", scratch, long_run, open_run, long_replies, long_handoff, wide_change, shared_files)
     if real := os.environ.get("BENCH_REPOSITORY"):
         shop.shell(scratch, f"git clone -q '{real}' real")
         count = shop.shell(scratch / "real", "git ls-files | wc -l").strip()
