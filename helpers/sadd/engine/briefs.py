@@ -2,8 +2,9 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 from sadd import files, plugin, templates
@@ -16,14 +17,20 @@ from sadd.engine.secrets import Secrets
 from sadd.git import tracked
 from sadd.replies.describe import describe
 from sadd.replies.shapes import YamlReply
+from sadd.replies.steps import Findings, Rubric
+from sadd.roles import Agent
+from sadd.rules import excerpts
 from sadd.text import code, fence
 
 # The host's decision (allow, ask or deny) on reading each absolute path.
 ReadRules = Callable[[Sequence[str]], Mapping[str, str]]
 
 INLINE = 60_000
+LARGEST_QUOTED_FILE = 500_000
 MOST_FILES = 200
 MOST_NAMED = 300
+# These agents are launched again and again, so their format is in the system prompt, where the cache serves it.
+_USUAL_REPLIES: dict[str, type[YamlReply]] = {"judge": Findings, "meta-judge": Rubric}
 
 
 class Evidence:
@@ -87,25 +94,49 @@ class Evidence:
             most=MOST_NAMED,
         ).strip()
 
-    def files_at(self, moment: Moment, paths: Sequence[str]) -> str:
-        """Files as they were at `moment`. A secret, or anything that the snapshot lacks, is only named."""
-        root = f"{self._run.root}/"
-        wanted = [path.removeprefix(root).removeprefix("./").rstrip("/") for path in paths]
-        wanted = [path for path in wanted if path and not path.startswith(("/", ":")) and ".." not in path.split("/")]
-        objects = self._run.tree.store.objects
-        entries = dict(islice(objects.entries(moment.tree, wanted).items(), MOST_FILES))
-        readable = sorted(self._readable(list(entries)))
-        shown, room = {}, INLINE
-        for path, content in zip(readable, objects.contents([entries[path] for path in readable]), strict=True):
-            if len(content) <= room and b"\0" not in content:
-                shown[path] = self._secrets.masked(content.decode(errors="replace"))
-                room -= len(content)
+    def code_at(
+        self, moment: Moment, cited: Sequence[str], paths: Sequence[str], room: int, *, keeps_copy: bool = False
+    ) -> str:
+        """The lines that a planner `cited`, and then any short one of `paths`, as they were at `moment`.
+
+        With `keeps_copy`, what is not quoted whole is saved too, for a role that must not see the tree's later state.
+        """
+        places = [*excerpts.places_in(cited), *map(excerpts.Place, paths)][:MOST_FILES]
+        places = [replace(it, path=path) for it in places if (path := self._inside(it.path))]
+        wanted = list(dict.fromkeys(it.path for it in places))
+        present, now = self._texts(moment, wanted)
+        then = self._texts(self._run.tree.moments[0], wanted)[1] if cited and moment.index else now
+        chosen = excerpts.choose(places, then, now, room)
+        absent = [path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in present)]
+        whole = {it.place.path for it in chosen if it.text == now[it.place.path]}
+        copies = {path: f"{zlib.crc32(now[path].encode()):08x}.txt" for path in now if keeps_copy and path not in whole}
+        for path, name in copies.items():
+            files.write(self._run.folder / "baselines" / name, now[path])
+        withheld = [it for it in places if it.path not in now and it.path not in absent]
         return templates.render(
             "briefs/parts/files.md",
-            shown=shown,
-            unshown=[path for path in entries if path not in shown],
-            absent=[path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in entries)],
+            excerpts=[it for it in chosen if it.text is not None],
+            unshown=[it.place for it in chosen if it.text is None] + withheld,
+            copies=list(copies.items()),
+            absent=absent,
         ).strip()
+
+    def _inside(self, path: str) -> str:
+        """From the project's root, or empty if it leads out."""
+        path = path.removeprefix(f"{self._run.root}/").removeprefix("./").rstrip("/")
+        return "" if path.startswith(("/", ":")) or ".." in path.split("/") or "\0" in path else path
+
+    def _texts(self, moment: Moment, paths: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+        """The files that the snapshot has there, and the text of each that is no secret, not binary and not huge."""
+        objects = self._run.tree.store.objects
+        entries = objects.entries(moment.tree, paths)
+        readable = sorted(self._readable([path for path in paths if path in entries]))
+        contents = zip(readable, objects.contents([entries[path] for path in readable]), strict=True)
+        return list(entries), {
+            path: self._secrets.masked(content.decode(errors="replace"))
+            for path, content in contents
+            if len(content) <= LARGEST_QUOTED_FILE and b"\0" not in content
+        }
 
     def note(self, path: Path, most: int = 12_000) -> str:
         """The end of one of sadd's own logs or the host's memory files, unless a rule denies reading it."""
@@ -123,20 +154,21 @@ class Evidence:
         return f"It is long, so read all of {code(self._run.root / path)}."
 
 
-def brief(run: Run, launch: Launch, rules: ReadRules | None) -> str:
+def brief(run: Run, launch: Launch, rules: ReadRules | None, *, is_continued: bool = False) -> str:
+    """For an agent that `is_continued`, only what has happened since its last reply."""
     role = launch.role
     return templates.render(
-        f"briefs/{role.brief}.md",
+        f"briefs/{role.brief}{'-again' * is_continued}.md",
         run=run,
         role=role,
         cwd=launch.cwd,
         isolation=isolation.setup(run),
         plugin_root=plugin.ROOT,
         evidence=Evidence(run, rules),
-        format=describe(role.reply),
+        format="" if role.agent.name in _USUAL_REPLIES else describe(role.reply),
         is_yaml=issubclass(role.reply, YamlReply),
         # Someone else's agent has not got our agent file, so the brief carries it.
-        borrowed=launch.offer.agent != f"sadd:{role.agent.name}",
+        borrowed=system_prompt(role.agent) if launch.offer.agent != f"sadd:{role.agent.name}" else "",
         interrupted=run.ledger.was_interrupted(launch.ticket),
         rejected=launch.rejected,
         **launch.values,
@@ -150,3 +182,9 @@ def repair(launch: Launch) -> str:
 
 def conversation(run: Run, request: Converse) -> str:
     return templates.render(f"briefs/{request.brief}.md", run=run, **request.values)
+
+
+def system_prompt(agent: Agent) -> str:
+    usual = _USUAL_REPLIES.get(agent.name)
+    ending = templates.render("briefs/parts/format.md", format=describe(usual), is_yaml=True) if usual else ""
+    return f"{templates.render(f'agents/{agent.name}.md').strip()}\n\n{ending}".strip()
