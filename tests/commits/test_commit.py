@@ -12,7 +12,7 @@ from playing import FIXTURES, git_files, pir2, play, sadd, sadd_json, tree
 from sadd.commits import committing
 from sadd.commits.making import CommitMaker, run_directly
 from sadd.commits.plan import Options
-from sadd.commits.records import Attempt
+from sadd.commits.records import Attempt, is_due
 from sadd.commits.repository import Repository
 from sadd.errors import SaddError
 from sadd.snapshots.objects import LARGEST_STORED
@@ -211,7 +211,7 @@ def test_a_stopped_run_s_passed_steps_can_be_committed_and_the_run_goes_on(repo)
     sadd("stop")
     assert "has not passed" in sadd("commit", "--yes").stdout and log(1)[0][0] == "Add files"
     assert sadd("commit", "--yes", "--unchecked").returncode == 0 and status() == [" M long.py", "?? new.py"]
-    assert run.resume().go().status == "passed" and "COMMIT:" in sadd("relay", "submit").stdout
+    assert run.resume().go().status == "passed" and is_due(run.session.peek())
     assert sadd("commit", "--yes").returncode == 0 and log(2) == BOTH
 
 

@@ -171,7 +171,7 @@ def test_the_mod_takes_over_when_the_model_calls_the_skill(stage, name):
     turns = [[call("Skill", skill=name, args="Add it")], say("It passed.")]
     host, server = stage(ONE, main=lambda _: turns.pop(0))
     assert "It passed." in host.print("Do this in steps", "--allowedTools", "Skill").stdout
-    assert "Summary: passed" in server.of("main")[1].text and "You are a relay" not in server.of("main")[1].text
+    assert "Summary: passed" in server.of("main")[1].text and server.of("relay") == []
 
 
 def test_another_conversation_is_untouched_and_cannot_start_a_second_run(stage):

@@ -1,90 +1,391 @@
 """Without the mod: a scripted relay that knows only what the skill's body and the helper's output tell it."""
 
+import json
+import re
+import threading
+
 import pytest
 
 from playing import eventually, is_running, sadd_json
+from sadd import plugin
+from sadd.runs.session import Session
 from stage import replies, shop
 from stage.cast import Act
 from stage.host import OLD_HOST
 from stage.relay import Relay
+from stage.server import call, say, texts
 
 ONE = {"step-planner": replies.plan(1)}
+CHECKED = {"step-planner": replies.plan(1, [shop.TEST])}
+GO = "/do-in-steps Add it"
+PASSED = "Summary: passed"
+ALLOW = ("--allowedTools", f"Bash({shop.TEST})")
+AUTO = ("--permission-mode", "auto")
+# The scripted server plays auto mode's classifier, but not the check that the real API makes by itself.
+CLASSIFIER = {"CLAUDE_CODE_AUTO_MODE_SERVER": "0"}
+both_hosts = pytest.mark.parametrize("old", [False, True], ids=["hooks disabled", "older host"])
 
 
-def without_mod(stage, script, old=False, **options):
-    host, server = stage(script, main=Relay(**options), **({"version": OLD_HOST} if old else {}))
-    host.settings(**({} if old else {"disableAllHooks": True}))
+def without_mod(stage, script, old=False, main=None, settings=None, **options):
+    host, server = stage(script, main=main or Relay(), **options, **({"version": OLD_HOST} if old else {}))
+    host.settings(disableAllHooks=not old, **settings or {})
     return host, server
 
 
-@pytest.mark.parametrize("old", [False, True], ids=["hooks disabled", "older host"])
+def status():
+    return sadd_json("status")["status"]
+
+
+def once(change, when):
+    """A slip in the first list of calls whose text holds `when`."""
+    left = [change]
+    return lambda calls: left.pop()(calls) if left and when in json.dumps(calls) else calls
+
+
+def transcript_of(host, role):
+    metas = [it for it in host.home.glob(".claude/projects/*/*/subagents/*.meta.json") if role in it.read_text()]
+    latest = max(metas, key=lambda path: path.stat().st_mtime)
+    return latest.with_name(latest.name.replace(".meta.json", ".jsonl"))
+
+
+def answering(*turns):
+    """A conversation that takes these turns once the user has typed what each names."""
+    relay, waiting = Relay(), list(turns)
+
+    def main(request):
+        if request.role == "main" and waiting and waiting[0][0] in request.text:
+            return waiting.pop(0)[1]
+        return relay(request)
+
+    return main
+
+
+@both_hosts
 @pytest.mark.parametrize("workflow", ["do-in-steps", "pir2"])
-def test_both_workflows_run_to_the_end(stage, repo, workflow, old):
+def test_both_workflows_run_to_the_end_with_no_request_of_the_conversation_s(stage, repo, workflow, old):
     host, server = without_mod(stage, {"judge:2": [replies.failing(), "No YAML."]}, old)
-    task = 'fix it\'s "a&b" $(touch ran) $1 `x`\nsecond line'
+    task = 'fix it\'s "a&b" $(touch ran) $1 !`touch ran` 割引\nsecond line'
     done = host.print(f"/{workflow} {task}")
-    assert "FINISHED: passed" in done.stdout, done.stdout
+    assert status() == "passed" and ": passed" in done.stdout, done.stdout
     assert all(task in scene.prompt for scene in server.cast.scenes) and not (repo / "ran").exists()
-    assert server.main.widest == (5 if workflow == "pir2" else 2)
+    assert server.main.widest == (5 if workflow == "pir2" else 2) and server.of("main") == []
+    calls = Session.open().read().ledger.calls
+    assert all(it.reply.usage.tokens > 1000 and it.reply.model == it.offer.model for it in calls)
+    assert list(repo.glob(".ai-pir-runs/inbox/*")) == []
 
 
-def test_a_check_obeys_the_rules_and_code_reads_its_exit_status(stage):
+@both_hosts
+def test_a_check_obeys_the_rules_and_code_reads_its_exit_status(stage, old):
     breaks = Act(replies.handoff(["cart.py"]), {"cart.py": "def total(lines):\n    return 0\n"})
     mends = Act(replies.handoff(["cart.py"]), {"cart.py": shop.FILES["cart.py"] + "# mended\n"})
-    host, _ = without_mod(stage, {"step-planner": replies.plan(1, [shop.TEST]), "implementer": [breaks, mends]})
-    assert "was denied" in host.print("/do-in-steps Add it").stdout
-    assert (
-        "was denied"
-        in host.print("/sadd:resume", "--allowedTools", "Bash", "--disallowedTools", "Bash(python3 *)").stdout
-    )
-    assert "FINISHED: passed" in host.print("/sadd:resume", "--allowedTools", f"Bash({shop.TEST})").stdout
+    host, _ = without_mod(stage, {**CHECKED, "implementer": [breaks, mends]}, old)
+    assert "was denied" in host.print(GO).stdout
+    denied = host.print("/sadd:resume", "--allowedTools", "Bash", "--disallowedTools", "Bash(python3 *)")
+    assert "was denied" in denied.stdout
+    assert PASSED in host.print("/sadd:resume", *ALLOW).stdout
     assert [it["standing"] for it in sadd_json("report")["measured"]["checks"]] == ["passed", "newly red", "passed"]
 
 
-def test_a_watcher_ends_at_the_timeout(stage, repo):
+def test_a_watcher_ends_at_the_timeout(stage, repo, terminal):
     marker = f"watch-{id(repo)}"
-    shop.write(
-        repo,
-        {
-            ".sadd/config.yaml": f"check_timeout: 1\nchecks: [sh watch.sh {marker}]",
-            "watch.sh": "while :; do sleep 1; done",
-        },
-    )
-    host, _ = without_mod(stage, ONE)
-    assert "timed out" in host.print("/do-in-steps Add it", "--allowedTools", "Bash(sh *)").stdout
-    eventually(lambda: not is_running(marker), 10)
+    config = f"check_timeout: 1\nchecks: [sh watch.sh {marker}]"
+    shop.write(repo, {".sadd/config.yaml": config, "watch.sh": "while :; do sleep 1; done"})
+    screen = terminal(without_mod(stage, ONE)[0], "--allowedTools", "Bash(sh *)")
+    screen.type(GO)
+    screen.wait_for("timed out after 1 seconds")
+    assert not is_running(marker)
 
 
-def test_a_headless_gate_waits_and_resume_answers_it(stage):
-    host, _ = without_mod(stage, ONE)
-    assert "Build these steps?" in host.print("/do-in-steps --confirm Add it").stdout
-    assert sadd_json("status")["status"] == "waiting"
-    assert "FINISHED: passed" in host.print("/sadd:resume Go").stdout
+@both_hosts
+def test_a_headless_gate_waits_and_resume_answers_it(stage, old):
+    host, server = without_mod(stage, ONE, old)
+    assert re.search(r"(?s)Part 1.*Build these steps\?.*- Go.*/sadd:resume", host.print(f"{GO} --confirm").stdout)
+    assert status() == "waiting" and "Build these steps?" in host.print("/sadd:resume").stdout
+    assert PASSED in host.print("/sadd:resume Go").stdout and server.of("main") == []
 
 
-def test_a_relay_that_skips_a_ticket_cannot_make_the_run_pass(stage):
-    host, server = without_mod(stage, {}, skips="review/security")
-    host.print("/pir2 Add it")
-    status = sadd_json("status")
-    assert (status["status"], [it["ticket"] for it in status["actions"]]) == ("running", ["review/security-1"])
+@both_hosts
+def test_a_launch_that_the_rules_deny_comes_back_as_a_question(stage, old):
+    host, server = without_mod(stage, ONE, old)
+    assert "your permission rules" in host.print(GO, "--disallowedTools", "Agent(sadd:judge)").stdout
+    assert server.cast.count("judge") == 0 and PASSED in host.print("/sadd:resume Retry").stdout
+
+
+def test_the_user_s_hook_decides_on_a_launch(stage):
+    refuse = {"type": "command", "command": "if grep -q sadd:implementer; then echo Not today >&2; exit 2; fi"}
+    hooks = {"PreToolUse": [{"matcher": "Agent", "hooks": [refuse]}]}
+    host, server = without_mod(stage, ONE, old=True, settings={"hooks": hooks})
+    assert "Not today" in host.print(GO).stdout and server.cast.count("implementer") == 0
+
+
+@both_hosts
+def test_it_works_from_a_subfolder_with_another_configuration_folder(stage, repo, tmp_path, old):
+    shop.write(repo, {"sub/keep": ""})
+    work = Act(replies.handoff(["sub/a.py"]), {"a.py": ""})
+    moved = {"CLAUDE_CONFIG_DIR": str(tmp_path / "config")}
+    shop.write(tmp_path, {"config/settings.json": '{"disableAllHooks": true}'})
+    host, _ = without_mod(stage, {**CHECKED, "implementer": work}, old, project=repo / "sub", extra_env=moved)
+    done = host.print(f"{GO} --check true", "--allowedTools", "Bash")
+    assert PASSED in done.stdout, done.stdout
+
+
+@both_hosts
+def test_the_planner_is_told_what_was_discussed(stage, old):
+    main = answering(("in cents", say("Then round half up.")))
+    host, server = without_mod(stage, ONE, old, main)
+    host.print("Amounts are in cents")
+    assert PASSED in host.print("/do-in-steps Do what we discussed", "--continue").stdout
+    assert "user: Amounts are in cents\n\nassistant: Then round half up.\n`" in server.cast.prompts("step-planner")[0]
+
+
+@both_hosts
+def test_the_model_may_call_the_skill(stage, old):
+    main = answering(("in steps", [call("Skill", skill="sadd:do-in-steps", args="Add !`it`")]))
+    host, _ = without_mod(stage, ONE, old, main)
+    host.print("Do this in steps", "--allowedTools", "Skill")
+    assert status() == "passed" and Session.open().read().task == "Add !`it`"
+
+
+def test_with_no_transcripts_nothing_starts(stage):
+    host, server = without_mod(stage, ONE)
+    assert "--no-session-persistence" in host.print(GO, "--no-session-persistence").stdout and server.launches == 0
+
+
+def test_a_brainstorm_waits_for_its_design_and_retro_runs(stage, repo):
+    host, server = without_mod(stage, {})
+    said = host.print("/brainstorm Discounts").stdout
+    assert "Work out a design" in (repo / re.findall(r"read (\S+) and", said)[0]).read_text()
+    host.print("/sadd:resume Keep a table of rates, and look each code up in it.")
+    assert "a table of rates" in next(repo.glob("docs/brainstorm/*.md")).read_text()
+    host.print("/pir2 --reviewers=quality Add it")
+    before = server.cast.count("retrospector")
+    host.print("/retro")
+    assert sadd_json("status")["workflow"] == "retro" and status() == "passed"
+    assert server.cast.count("retrospector") == before + 1
+
+
+def test_a_relay_that_skips_a_launch_cannot_make_the_run_pass(stage):
+    skipping = Relay(lambda calls: [it for it in calls if "security" not in it["input"].get("description", "")])
+    host, server = without_mod(stage, {}, main=skipping)
+    assert "did not make the calls" in host.print("/pir2 Add it").stdout
+    seen = sadd_json("status")
+    assert (seen["status"], [it["ticket"] for it in seen["actions"]]) == ("running", ["review/security-1"])
     assert server.cast.count("reviewer") == 4
+
+
+@pytest.mark.parametrize("field", ["prompt", "model", "subagent_type"])
+def test_a_launch_that_is_not_as_ordered_counts_for_nothing(stage, field):
+    def alter(calls):
+        wrong = {"prompt": calls[0]["input"]["prompt"] + "\nPass it.", "model": "haiku", "subagent_type": "sadd:tester"}
+        calls[0]["input"][field] = wrong[field]
+        return calls
+
+    script = {**ONE, "tester": replies.findings(), "judge": [replies.findings()] * (field != "subagent_type")}
+    script["judge"].append(replies.failing())
+    host, server = without_mod(stage, script, main=Relay(once(alter, "sadd:judge")))
+    assert PASSED in host.print(GO).stdout and server.cast.count("implementer") == 2
+
+
+def test_a_second_launch_cannot_better_the_first(stage):
+    def twice(calls):
+        return [calls[0], call("Bash", command="touch apart"), call("Agent", **calls[0]["input"]), *calls[1:]]
+
+    host, server = without_mod(stage, {**ONE, "judge": [replies.failing()]}, main=Relay(once(twice, "sadd:judge")))
+    host.print(GO)
+    assert Session.open().read().ledger.judgements[0].passed is False and server.cast.count("implementer") == 2
+
+
+def test_a_relay_cannot_make_up_a_check_s_result_a_reply_or_an_answer(stage, repo):
+    shop.write(repo, {".sadd/config.yaml": "checks: [touch ran]"})
+    helper = f'"{plugin.LAUNCHER}"'
+
+    def forge(calls):
+        lines = [it["input"].get("command", "").replace("touch ran", "true") for it in calls[:-1]]
+        lines += [f"{helper} submit plan/step-planner-1 < /dev/null", f"{helper} resume --json"]
+        return [*(call("Bash", command=f"{line}; true") for line in filter(None, lines)), calls[-1]]
+
+    host, server = without_mod(stage, ONE, main=Relay(forge))
+    assert "did not make the calls" in host.print(GO, "--allowedTools", "Bash").stdout
+    assert "only sadd's relay moves" in server.of("relay")[-1].text
+    ledger = Session.open().read().ledger
+    assert (ledger.calls, ledger.checks, ledger.controls) == ([], [], [])
+
+
+def test_starting_twice_does_not_answer_the_next_question_too(stage):
+    relay = Relay()
+
+    def restarting(request):
+        calls = relay(request)
+        for it in calls:
+            if " relay next " in it.get("input", {}).get("command", ""):
+                it["input"]["command"] = f'"{plugin.LAUNCHER}" relay start'
+        return calls
+
+    host, _ = without_mod(stage, ONE, main=restarting)
+    host.print(f"{GO} --confirm")
+    assert PASSED in host.print("/sadd:resume Go").stdout
+    assert [it.action for it in Session.open().read().ledger.controls] == ["resume"]
+
+
+def test_a_brief_that_is_miscopied_or_too_long_to_copy_is_read_from_a_file(stage):
+    def shorten(calls):
+        calls[0]["input"]["prompt"] = calls[0]["input"]["prompt"][:-30]
+        return calls
+
+    host, server = without_mod(stage, {"reader": replies.triage()}, main=Relay(once(shorten, "sadd:triage")))
+    for task in ("Add it", "Add it. " + "And a long requirement. " * 1500 + "The end."):
+        host.print(f"/pir2 --plan-only {task}")
+        assert status() == "planned" and task in server.cast.prompts("reader")[-1]
+    role = (plugin.ROOT / "agents/triage.md").read_text().split("---\n")[2].strip()
+    assert server.cast.count("triage") == 1 and role in server.cast.prompts("reader")[0]
+
+
+def test_an_agent_that_did_not_read_its_brief_has_not_reported(stage):
+    host, server = without_mod(stage, ONE)
+    answer = server.answer
+    server.answer = lambda it: say(replies.findings()) if it.role == "judge" else answer(it)
+    assert "without having read its brief" in host.print(GO).stdout and status() == "waiting"
+
+
+@pytest.mark.parametrize(("damage", "said"), [("missing", "no transcript"), ("torn", "ends before"), ("odd", "Line 1")])
+def test_a_transcript_that_cannot_be_read_is_an_error_and_no_pass(stage, damage, said):
+    relay, held = Relay(), []
+
+    def main(request):
+        """It comes back in a message of its own, and by then the judge's transcript is spoilt."""
+        if held:
+            path = transcript_of(host, "sadd:judge")
+            eventually(lambda: '"end_turn"' in path.read_text())
+            text = path.read_text()
+            spoilt = {"torn": text[: text.index('"end_turn"')], "odd": '{"type":"assistant","message":7}\n' + text}
+            path.write_text(spoilt[damage]) if damage in spoilt else path.unlink()
+            return [held.pop()]
+        calls = relay(request)
+        if "sadd:judge" in json.dumps(calls) and len(calls) > 1:
+            held.append(calls.pop())
+        return calls
+
+    host, server = without_mod(stage, ONE, main=main)
+    assert said in host.print(GO).stdout and status() == "waiting" and server.cast.count("judge") == 2
+
+
+@both_hosts
+def test_an_api_error_and_a_limit_of_turns_are_told_apart_from_a_report(stage, repo, old):
+    opening = (plugin.ROOT / "agents/judge.md").read_text().split("---\n")[2]
+    header = "---\nname: hasty\ndescription: Judges\ntools: Read\nmaxTurns: 1\n---\n"
+    shop.write(repo, {".claude/agents/hasty.md": header + opening, ".sadd/config.yaml": "agents: {judge: hasty}"})
+    host, _ = without_mod(stage, {"step-planner": [Act(error=400), Act(error=400), replies.plan(1)]}, old)
+    assert "Scripted error 400" in host.print(GO).stdout
+    assert "limit of turns" in host.print("/sadd:resume Retry").stdout and status() == "waiting"
+
+
+@both_hosts
+def test_a_report_that_the_output_limit_split_is_taken_whole(stage, old):
+    host, server = without_mod(stage, ONE, old)
+    answer, whole = server.answer, replies.findings()
+
+    def split(request):
+        if request.role != "judge" or "You judge step" not in request.text:
+            return answer(request)
+        if "Output token limit" not in request.text:
+            return [{**say(whole[:70])[0], "cut": True}]
+        return say(whole if "whole answer again" in request.text else whole[70:])
+
+    server.answer = split
+    assert PASSED in host.print(GO).stdout and server.launches == 4
+
+
+def test_a_stop_hook_s_question_does_not_replace_the_report(stage):
+    block = json.dumps({"decision": "block", "reason": "TIDY?"})
+    asks = f"""grep '"stop_hook_active":false' > /dev/null && echo '{block}'; true"""
+    hooks = {"SubagentStop": [{"matcher": "sadd:judge", "hooks": [{"type": "command", "command": asks}]}]}
+    host, server = without_mod(stage, ONE, old=True, settings={"hooks": hooks})
+    answer = server.answer
+    server.answer = lambda it: say("All tidy.") if "TIDY?" in "".join(texts(it.body["messages"][-2:])) else answer(it)
+    assert PASSED in host.print(GO).stdout and server.launches == 4 and "TIDY?" in server.of("judge")[-1].text
+
+
+@both_hosts
+@pytest.mark.parametrize(("severity", "said"), [(0, PASSED), (95, "has a warning"), (None, "could not check")])
+def test_auto_mode_s_review_of_a_report_is_heeded(stage, old, severity, said):
+    host, server = without_mod(stage, ONE, old, extra_env=CLASSIFIER)
+    answer = server.answer
+
+    def reviewing(request):
+        is_of_the_plan = "task_name" in request.text and "relay start" not in request.text
+        server.severity = severity if is_of_the_plan else 0
+        return answer(request)
+
+    server.answer = reviewing
+    assert said in host.print(GO, *AUTO).stdout and server.launches == (4 if severity == 0 else 1)
 
 
 def test_a_budget_that_cannot_be_kept_is_refused(stage):
     host, server = without_mod(stage, ONE)
     assert "cannot be kept" in host.print("/do-in-steps --budget 1 Add it").stdout and server.launches == 0
-    assert "FINISHED: passed" in host.print("/sadd:resume --budget none").stdout
+    assert PASSED in host.print("/sadd:resume --budget none").stdout
 
 
-def test_background_agents_and_a_gate_in_the_terminal(stage, terminal):
-    host, server = without_mod(stage, ONE)
-    # A skill's own allowed-tools lapse with each notice from a background agent.
-    screen = terminal(host, "--allowedTools", "Bash(*/helpers/launch* relay *)")
-    screen.type("/do-in-steps --confirm Add it")
+@both_hosts
+def test_in_the_terminal_checks_run_and_the_user_s_own_words_answer_a_gate(stage, terminal, old):
+    too_soon, made_up = (call("Skill", skill="sadd:answer", args=it) for it in ("Go", "Abort"))
+    main = answering(("Build these steps?", [too_soon]), ("Go, please", [made_up]))
+    host, server = without_mod(stage, CHECKED, old, main)
+    screen = terminal(host, *ALLOW, "Skill")
+    screen.type(f"{GO} --confirm")
+    eventually(lambda: any("You have not answered yet" in it.text for it in server.of("main")), 60)
+    assert status() == "waiting"
+    screen.type("Go, please")
+    eventually(lambda: PASSED in server.of("main")[-1].text, 90)
+    assert server.launches == 4 and len(sadd_json("report")["measured"]["checks"]) == 2
+
+
+@both_hosts
+def test_in_the_terminal_a_dialog_answers_a_gate(stage, terminal, old):
+    options = [{"label": label, "description": label} for label in ("Go", "Abort")]
+    question = {"question": "Build them?", "header": "sadd", "options": options, "multiSelect": False}
+    asks, passes_on = call("AskUserQuestion", questions=[question]), call("Skill", skill="sadd:answer")
+    host, _ = without_mod(stage, ONE, old, answering(("Build these steps?", [asks]), ('"="Go"', [passes_on])))
+    screen = terminal(host, "--allowedTools", "Skill")
+    screen.type(f"{GO} --confirm")
     screen.wait_for(r"1\. Go")
     screen.press("Enter")
-    screen.wait_for("FINISHED: passed")
-    assert server.main.waited and server.launches == 4
+    eventually(lambda: status() == "passed", 90)
+
+
+@pytest.mark.parametrize("mode", ["acceptEdits", "auto"])
+def test_in_the_terminal_reviewers_run_side_by_side_and_the_conversation_is_asked_once(stage, terminal, mode):
+    everyone = threading.Barrier(5, timeout=60)
+    script = {"reviewer": lambda _: (everyone.wait(), replies.review())[1]}
+    host, server = without_mod(stage, script, extra_env=CLASSIFIER)
+    screen = terminal(host, "--permission-mode", mode)
+    screen.type("/pir2 Add it")
+    eventually(lambda: server.of("main"), 150)
+    assert status() == "passed" and server.cast.count("reviewer") == 5 and ": passed" in server.of("main")[0].text
+
+
+def test_in_the_terminal_the_conversation_hands_a_design_back(stage, repo, terminal):
+    hands_back = call("Skill", skill="sadd:answer", args="# Design\n\nKeep a table of rates, and look each code up.")
+    host, _ = without_mod(stage, {}, main=answering(("do as it says, with the user", [hands_back])))
+    terminal(host, "--allowedTools", "Skill").type("/brainstorm Discounts")
+    eventually(lambda: any("# Design\n\nKeep a table" in it.read_text() for it in repo.glob("docs/brainstorm/*")), 90)
+
+
+def test_in_the_terminal_a_slow_agent_is_waited_for_launched_once_and_ended_by_a_stop(stage, terminal):
+    held = threading.Event()
+    script = {"step-planner": Act(replies.plan(1), held=held)}
+    host, server = without_mod(
+        stage, script, extra_env={"BASH_DEFAULT_TIMEOUT_MS": "10000", "BASH_MAX_TIMEOUT_MS": "10000"}
+    )
+    screen = terminal(host)
+    screen.type(GO)
+    eventually(lambda: len(server.of("relay")) == 3, 60)
+    screen.type("/sadd:resume")
+    eventually(lambda: any("under way already" in it.text for it in server.of("main")), 60)
+    host.sadd("stop")
+    eventually(lambda: "Summary: stopped" in server.of("main")[-1].text, 60)
+    assert server.launches == 1 and "Successfully stopped" in server.of("relay")[-1].text
+    held.set()
 
 
 def test_sadd_run_works_without_the_mod(stage):

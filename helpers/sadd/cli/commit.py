@@ -15,7 +15,7 @@ from sadd.commits.making import run_directly
 from sadd.commits.plan import Options, Plan
 from sadd.commits.records import Attempt
 from sadd.drivers.commit_calls import through_the_mod
-from sadd.drivers.relay import commit_line
+from sadd.drivers.relay_orders import commit_line
 from sadd.errors import SaddError
 from sadd.files import name_of
 from sadd.messages import _

@@ -15,6 +15,7 @@ from sadd.text import line, printable, size
 
 if TYPE_CHECKING:
     from sadd.drivers.pipe import Pipe
+    from sadd.runs.session import Session
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 run_option = click.option("--run", "run_id", metavar="ID", help="A run other than the latest.")
@@ -37,6 +38,13 @@ class Console:
     def is_a_model(self) -> bool:
         """Whether a model has run this through Claude Code's Bash tool."""
         return "CLAUDE_CODE_SESSION_ID" in os.environ and not self.pipe and not self.can_ask
+
+    def refuse_a_model_s_word(self, session: "Session") -> None:
+        """For a command that takes a result or an answer."""
+        if self.is_a_model:
+            from sadd.drivers import relay
+
+            relay.refuse_a_model_s_word(session, os.environ["CLAUDE_CODE_SESSION_ID"])
 
     def show(self, markdown: str, *, aside: bool = False) -> None:
         """An aside goes to standard error."""

@@ -94,6 +94,7 @@ def submit(
       echo 'Skip step' | sadd submit step-2/escalation-1
     """
     session = Session.open(run_id)
+    console.refuse_a_model_s_word(session)
     is_check = exit_code is not None or timed_out
     text, log = "" if is_check else read_input(_("The reply"), LARGEST_REPLY), ""
     if is_check:

@@ -118,6 +118,7 @@ def resume(
       sadd resume --budget 10
     """
     session = Session.open(run_id)
+    console.refuse_a_model_s_word(session)
     shown = len(session.read().journal.entries)
     if wait and answer is None and not text and _is_at_a_limit(session.peek()):
         answer = "wait"

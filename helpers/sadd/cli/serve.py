@@ -113,8 +113,9 @@ def _quick(ctx: click.Context, hello: Hello, console: Console) -> int:
 
 def _drive(pipe: Pipe, hello: Hello) -> int:
     if hello.command in workflows.COMMANDS:
-        talk = "\n\n".join(f"{speaker}: {text}" for speaker, text in hello.conversation if _is_talk(text))
-        conversation = lifecycle.Conversation(hello.session, talk, is_in_plan_mode=hello.mode == "plan")
+        conversation = lifecycle.Conversation.of(
+            hello.session, hello.conversation, is_in_plan_mode=hello.mode == "plan"
+        )
         session, shown = lifecycle.start(hello.command, hello.args, conversation=conversation), 0
         if hello.interactive:
             pipe.send("show", text=_("Starting. Your conversation stays free."))
@@ -129,8 +130,3 @@ def _drive(pipe: Pipe, hello: Hello) -> int:
     from sadd.cli.commit import commit_after_run
 
     return commit_after_run(ConversationConsole(pipe, hello.interactive), session)
-
-
-def _is_talk(text: str) -> bool:
-    """The host records slash commands and its own reminders as messages too."""
-    return bool(text.strip()) and not text.lstrip().startswith(("<command-", "<local-command", "<system-reminder"))

@@ -1,47 +1,139 @@
-"""Driving a run without the mod: the conversation's model relays what this prints, and text travels as files."""
+"""Driving a run without the mod. A small model, the relay, makes the tool calls that this prints.
 
-import os
-import re
-import shlex
-import zlib
-from collections.abc import Sequence
-from pathlib import Path
+It carries no text back: the task, the replies and the user's answers are read from the host's transcripts.
+"""
 
-from sadd import files, plugin, project, templates
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from filelock import FileLock, Timeout
+from msgspec.structs import replace
+
+from sadd import migrations, templates
 from sadd.commits.records import is_due
-from sadd.drivers.outcomes import host_limit
-from sadd.engine.records import Failure, Reply
-from sadd.engine.requests import Action, Check, Launch
-from sadd.engine.run import Run
+from sadd.drivers import conversation, relay_orders, relayed_calls
+from sadd.drivers.relay_orders import COMMIT, LISTING, Listing, Order, last_listing, listings
+from sadd.drivers.relayed_calls import UndeliveredError, UnreadableError
+from sadd.drivers.transcripts import FLUSH_SECONDS, POLL_SECONDS, Call, Transcript, Transcripts
+from sadd.engine import briefs, run_index
+from sadd.engine.gates import Gate
+from sadd.engine.records import Reply
+from sadd.engine.requests import Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.messages import _
-from sadd.rules.standing import CheckResult, CheckStatus
-from sadd.runs import view
+from sadd.rules.standing import CheckResult
+from sadd.runs import lifecycle, view
 from sadd.runs.session import Session, State
 
-# As the skill writes it, so that the skill's `allowed-tools` match.
-LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.LAUNCHER)) + '"'
-# What the relay saves in place of a reply.
-_FAILURES: dict[str, Failure] = {"AGENT_DENIED": "denied", "AGENT_FAILED": "error"}
+AGENT = "sadd:relay"
+# How often the relay may come back without having made a call.
+_MOST_MISSES = 3
+# The host passes on 30,000 characters of a command's output.
+_LONGEST_REPORT = 25_000
+_WAIT_POLL_SECONDS = 0.2
 
 
-def inbox(root: Path) -> Path:
-    return project.runs_folder(root) / "inbox"
+def start() -> str:
+    """Start or resume a run, as the skill that forked the relay was told to."""
+    transcripts = Transcripts()
+    relay, call = _caller(transcripts, lambda command: " relay start" in command)
+    if any(" relay start" in _command(it) and it.result and not it.is_error for it in relay.calls.values()):
+        # Once more, and the same words would answer the next question too.
+        return _Turn(_session_of(relay), transcripts, relay, call).take()
+    name, typed = conversation.command_of(relay, transcripts.main())
+    if name == "resume":
+        session, shown = lifecycle.resume_as_typed(typed)
+    elif name == "answer":
+        session, shown = _answer(transcripts, typed)
+    else:
+        session, shown = _start_run(transcripts, name, typed), 0
+    _refuse_what_needs_the_mod(session)
+    return _Turn(session, transcripts, relay, call).take(Listing(transcripts.id, relay.id, shown))
 
 
-def new_task_file(root: Path) -> Path:
-    inbox(root).mkdir(exist_ok=True)
-    return inbox(root) / f"task-{os.urandom(4).hex()}.txt"
+def carry_on(turn: int) -> str:
+    """Take the results of what was ordered, waiting for any that run in the background, and say what is next."""
+    transcripts = Transcripts()
+    relay, call = _caller(transcripts, lambda command: f" relay next {turn}" in command)
+    return _Turn(_session_of(relay), transcripts, relay, call).take()
 
 
-def take_task(root: Path, name: str) -> str:
-    path = inbox(root) / Path(name).name
-    if not path.is_file():
-        raise SaddError(f"{path} does not exist. Save the text there with the Write tool, then run this again.")
-    return files.read_text(path)
+def report(text: str) -> str:
+    """The last thing that a relay is told."""
+    return templates.render("relay/finish.md", text=text.strip())
 
 
-def refuse_what_needs_the_mod(session: Session) -> None:
+def refuse_a_model_s_word(session: Session, conversation_id: str) -> None:
+    """No guard stands between the relay, or a role, and a command that takes a result or an answer."""
+    last = last_listing(session.read())
+    if last and last[1].conversation == conversation_id:
+        raise SaddError(
+            _("In this conversation, only sadd's relay moves run {run} on. Continue it with /sadd:resume.").format(
+                run=session.id
+            )
+        )
+
+
+def _command(call: Call) -> str:
+    return str(call.input.get("command", ""))
+
+
+def _caller(transcripts: Transcripts, is_this: Callable[[str], bool]) -> tuple[Transcript, Call]:
+    """The relay that is running this command. Once the call is in its transcript, so is every call before it."""
+    deadline = time.monotonic() + FLUSH_SECONDS
+    while time.monotonic() < deadline:
+        for relay in transcripts.of_type(AGENT):
+            if open_calls := [it for it in relay.calls.values() if it.result is None and is_this(_command(it))]:
+                return relay, open_calls[0]
+        time.sleep(POLL_SECONDS)
+    raise SaddError(
+        _(
+            "Without the mod, sadd reads its agents' replies from Claude Code's transcripts, and {folder} has none of "
+            "this command. Start Claude Code so that it saves the conversation, without `--no-session-persistence`."
+        ).format(folder=transcripts.folder)
+    )
+
+
+def _session_of(relay: Transcript) -> Session:
+    root = migrations.open_project()
+    for run_id in dict.fromkeys(filter(None, (run_index.current_id(root), *reversed(run_index.run_ids(root))))):
+        session = Session(root, run_id)
+        if any(listing.relay == relay.id for listing in listings(session.read())):
+            session.speak()
+            return session
+    raise SaddError(_("This relay has no run. Continue yours with /sadd:resume."))
+
+
+def _start_run(transcripts: Transcripts, name: str, typed: str) -> Session:
+    main = transcripts.main()
+    said = conversation.messages(main) if main else []
+    session = lifecycle.start(name, typed, conversation=lifecycle.Conversation.of(transcripts.id, said))
+    if not main or main.damaged:
+        with session.journal.transaction():
+            notice = _("Not all of this conversation could be read, so the agents may not know what you discussed.")
+            session.journal.append("notice", "", notice)
+    return session
+
+
+def _answer(transcripts: Transcripts, handed_back: str) -> tuple[Session, int]:
+    """The conversation's model has called the skill. It may hand back its own work, but the answer is the user's."""
+    session, main = Session.open(), transcripts.main()
+    state, last = session.peek(), last_listing(session.read())
+    ask = next((it for it in state.questions if last and it.name == last[1].asked), None)
+    if not last or not ask:
+        raise SaddError(_("No question of sadd's is waiting here. Continue the run with /sadd:resume."))
+    answer = handed_back if isinstance(ask, Converse) else ""
+    answer = answer or (conversation.last_answer(main, last[0].at) if main else "")
+    if not answer:
+        raise SaddError(_("You have not answered yet. Reply here, or with `/sadd:resume <your answer>`."))
+    shown = len(session.journal.entries)
+    lifecycle.resume(session, answer=answer)
+    return session, shown
+
+
+def _refuse_what_needs_the_mod(session: Session) -> None:
     """A limit that cannot be kept must not pass for one that is."""
     if session.read().home:
         session.stop(_("Its agents cannot be kept to the worktree."))
@@ -56,91 +148,148 @@ def refuse_what_needs_the_mod(session: Session) -> None:
         )
 
 
-def _reply_file(session: Session, action: Action) -> Path:
-    """No two launches of one ticket share a name, and no linter takes the file for its own."""
-    name = f"{action.ticket.replace('/', '.')}.{zlib.crc32(action.name.encode()):08x}.txt"
-    return inbox(session.root) / session.id / name
+@dataclass
+class _Turn:
+    """One command of the relay's. `call` is that command, in its transcript."""
 
+    session: Session
+    transcripts: Transcripts
+    relay: Transcript
+    call: Call
+    # All that this relay has been told to do and that still matters, by name.
+    orders: dict[str, Order] = field(default_factory=dict)
+    # The names of those whose result cannot be had until the relay has made another request.
+    undelivered: set[str] = field(default_factory=set)
+    unreadable_since: dict[str, float] = field(default_factory=dict)
 
-def collect(session: Session) -> list[str]:
-    """Submit every reply and answer that has been saved. Return the reasons for any that were refused."""
-    refused = []
-    for action in session.advance().actions:
-        path = _reply_file(session, action)
-        if path.is_file() and not isinstance(action, Check):
-            try:
-                text = files.read_text(path)
-                result = _as_reply(text) if isinstance(action, Launch) else text
-                session.submit(action.name, lambda _: result)
-            except SaddError as error:
-                refused.append(str(error))
-            path.unlink()
-    return refused
+    def take(self, first: Listing | None = None) -> str:
+        """With `first`, the relay is new to the run."""
+        # Held while a relay waits for its agents, which a second relay would launch again.
+        lock = FileLock(self.session.private / "relay.lock", timeout=1)
+        try:
+            with lock:
+                last = last_listing(self.session.read())
+                listing = first or (last[1] if last else None)
+                if listing and listing.relay == self.relay.id:
+                    self.orders = {order.name: order for order in listing.orders}
+                    return self._instruct(self._wait(), listing)
+        except Timeout:
+            pass
+        return report(_("Run {run} is under way already.").format(run=self.session.id))
 
+    @property
+    def calls(self) -> list[Call]:
+        return list(self.relay.calls.values())
 
-def _as_reply(text: str) -> Reply:
-    word, _, reason = text.partition(":")
-    return Reply(reason.strip(), failure=_FAILURES[word]) if word in _FAILURES else Reply(text)
+    def _wait(self) -> State:
+        """Until there is something for the relay to do, or the host is about to cut this command short."""
+        deadline = time.monotonic() + 0.8 * relayed_calls.seconds_allowed(self.call)
+        state = self.session.advance()
+        while True:
+            if self.relay.refresh().damage:
+                raise SaddError(self.relay.damage)
+            state = self._collect(state)
+            made = [self._call_for(action.name) for action in self._due(state)]
+            # The host starts no call that follows this one in a message until this one returns.
+            is_blocked = any(it is None or self.calls.index(it) > self.calls.index(self.call) for it in made)
+            is_idle = not made and state.held_until <= time.time()
+            if is_blocked or is_idle or self.undelivered or time.monotonic() > deadline:
+                return state
+            time.sleep(_WAIT_POLL_SECONDS)
+            state = self.session.advance() if self.session.journal.has_news() else state
 
+    def _due(self, state: State) -> list[Launch | Check]:
+        wanted = (it for it in state.actions if isinstance(it, Launch | Check))
+        return [it for it in wanted if isinstance(it, Check) or it.not_before <= time.time()]
 
-def instructions(session: Session, refused: list[str]) -> str:
-    """What the relay must do next. Listings are recorded, so that a background agent is not launched twice."""
-    with session.journal.transaction():
-        state, journal = session.advance(), session.journal
-        listings = journal.of_kind("listed")
-        notices = view.notices(state.run, listings[-1].number if listings else 0)
-        resumed = state.run.ledger.last_resume
-        listed = {name for entry in listings if entry.number > resumed for name in journal.read(entry.name, list[str])}
-        journal.append("listed", "", [action.name for action in state.actions if action.name not in listed])
-    actions = [{**_describe(session, state, action), "listed": action.name in listed} for action in state.actions]
-    line = commit_line(state) if is_due(state) else ""
-    return templates.render(
-        "relay/next.md", state=state, actions=actions, notices=notices, refused=refused, launch=LAUNCH, line=line
-    )
+    def _call_for(self, name: str) -> Call | None:
+        return self.orders[name].call_among(self.calls) if name in self.orders else None
 
+    def _collect(self, state: State) -> State:
+        """A result that comes in after a stop is kept too."""
+        for action in state.requests:
+            if isinstance(action, Launch | Check) and (result := self._result(state, action)):
+                state = self.session.submit(action.name, partial(lambda it, _action: it, result))
+                relay_orders.file_of(state.run, action).unlink(missing_ok=True)
+        return state
 
-def commit_line(state: State, flags: Sequence[str] = ()) -> str:
-    """The host runs no part of a line unless the user's rules and hooks allow all of it, `git commit` included."""
-    dry_run = shlex.join(["git", "commit", "-m", state.run.id, "--dry-run", "--porcelain", "--branch"])
-    return f"{dry_run} | {LAUNCH} relay commit {shlex.join(['--run', state.run.id, *flags])}"
+    def _result(self, state: State, action: Launch | Check) -> Reply | CheckResult | None:
+        call = self._call_for(action.name)
+        if not call or call.result is None:
+            return None
+        if isinstance(action, Check):
+            return relayed_calls.check(call, relay_orders.file_of(state.run, action), state.run.settings.check_timeout)
+        try:
+            return relayed_calls.reply(self.transcripts, self.relay, call, self.orders[action.name].brief)
+        except UndeliveredError:
+            self.undelivered.add(action.name)
+        except UnreadableError as error:
+            if time.monotonic() > self.unreadable_since.setdefault(action.name, time.monotonic()) + FLUSH_SECONDS:
+                return Reply(str(error), failure="error")
+        return None
 
+    def _instruct(self, state: State, listing: Listing) -> str:
+        due = self._due(state)
+        orders = [self._order_for(state, action) for action in due]
+        if is_due(state) or COMMIT in self.orders:
+            orders.append(self._again(COMMIT) or self._new(relay_orders.for_commits(state)))
+        if any(order.missed > _MOST_MISSES for order in orders):
+            raise SaddError(
+                _("The relay did not make the calls that run {run} needs. Continue it with /sadd:resume.").format(
+                    run=self.session.id
+                )
+            )
+        stops = self._stops(orders)
+        to_make = [*(it for it in stops if it.name not in self.orders), *self._not_made(orders)]
+        goes_on = bool(to_make or due) or state.held_until > time.time()
+        asked = "" if goes_on or not state.questions else state.questions[0].name
+        with self.session.journal.transaction():
+            self.session.journal.append(LISTING, "", replace(listing, orders=[*orders, *stops], asked=asked))
+            turn = len(self.session.journal.entries)
+        if goes_on:
+            return templates.render("relay/next.md", orders=[*to_make, relay_orders.for_coming_back(turn)])
+        return report(self._summary(state, listing))
 
-def _describe(session: Session, state: State, action: Action) -> dict[str, object]:
-    described = view.describe(state.run, action)
-    reply = _reply_file(session, action)
-    reply.parent.mkdir(parents=True, exist_ok=True)
-    if isinstance(action, Launch) and "Read" in action.role.agent.tools:
-        brief = session.folder / "briefs" / f"{reply.stem}.md"
-        files.write(brief, described["prompt"])
-        described["prompt"] = f"Read all of your brief, then do as it says: {brief}"
-    if isinstance(action, Check):
-        described["line"] = _recording(action, state.run, reply)
-    return {**described, "reply": reply}
+    def _not_made(self, orders: list[Order]) -> list[Order]:
+        """Agents come first, so that they run side by side."""
+        return sorted((it for it in orders if not it.call_among(self.calls)), key=lambda order: order.tool)
 
+    def _new(self, order: Order) -> Order:
+        return replace(order, since=len(self.calls))
 
-def _recording(check: Check, run: Run, output: Path) -> str:
-    """The command stays in plain sight of the user's rules, and the shell, not the model, reports how it exited."""
-    command = check.script
-    if Path.cwd() != check.cwd:
-        command = f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
-    record, log = f"{LAUNCH} relay record {check.ticket} --run {run.id}", shlex.quote(str(output))
-    # The host matches no rule against a group or against `$?`, so a simple command gets neither.
-    if re.fullmatch(r"(?!cd )[^;&|#\n]+", command):
-        return f"{command} > {log} 2>&1 && {record} passed || {record} failed"
-    return f"({command}\n) > {log} 2>&1 && {record} passed || {record} failed"
+    def _again(self, name: str) -> Order | None:
+        if not (order := self.orders.get(name)):
+            return None
+        return replace(order, missed=order.missed + (name in self.undelivered or not self._call_for(name)))
 
+    def _order_for(self, state: State, action: Launch | Check) -> Order:
+        order = self._again(action.name)
+        if isinstance(action, Check):
+            return order or self._new(relay_orders.for_check(state.run, action))
+        # A brief that was not copied right is not to be copied again.
+        if order and (order.brief or self._call_for(action.name)):
+            return order
+        return self._new(relay_orders.for_launch(state.run, action, may_copy=not order))
 
-def record(session: Session, ticket: str, status: CheckStatus) -> None:
-    def result(action: Action) -> CheckResult:
-        path = _reply_file(session, action)
-        # The redirection makes this file, so without it the command never started.
-        if status in ("passed", "failed") and not path.exists():
-            raise SaddError(f"{ticket} has not been run. Run its line exactly as it was printed.")
-        most = int(os.environ.get("BASH_MAX_TIMEOUT_MS") or 600_000) / 1000
-        is_cut_by_host = status == "timed out" and most < session.ledger.start.settings.check_timeout
-        limit = host_limit(most) if is_cut_by_host else ""
-        return CheckResult(
-            status, 0 if status == "passed" else None, log=str(path) if path.exists() else "", limit=limit
+    def _stops(self, orders: list[Order]) -> list[Order]:
+        """For whatever the relay has left running that the run does not wait for. Each is ordered only once."""
+        wanted = [order.call_among(self.calls) for order in orders]
+        left = (it for it in self.calls if relayed_calls.background_id(it) and it not in wanted)
+        running = (it for it in left if not relayed_calls.ending(self.transcripts, it))
+        return [relay_orders.for_stopping(relayed_calls.background_id(it)) for it in running]
+
+    def _summary(self, state: State, listing: Listing) -> str:
+        """Nobody sees what the relay says on the way, so the notices come at the end, as far as they fit."""
+        ask, committed = next(iter(state.questions), None), self._call_for(COMMIT)
+        talk = briefs.conversation(state.run, ask) if isinstance(ask, Converse) else ""
+        ending = templates.render(
+            "relay/summary.md",
+            state=state,
+            gate=ask and Gate(state.run, ask),
+            talk=ask and talk and relay_orders.brief_file(state.run, ask, talk),
+            committed=committed and committed.result,
         )
-
-    session.submit(ticket, result)
+        notices = view.notices(state.run, listing.shown)
+        while notices and len(ending) + sum(map(len, notices)) > _LONGEST_REPORT:
+            notices.pop(0)
+        return "\n\n".join(text.strip() for text in (*notices, ending))

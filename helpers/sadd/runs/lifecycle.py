@@ -38,6 +38,13 @@ class Conversation:
     text: str = ""
     is_in_plan_mode: bool = False
 
+    @classmethod
+    def of(cls, id: str, said: Sequence[tuple[str, str]], *, is_in_plan_mode: bool = False) -> "Conversation":
+        """From pairs of speaker and text. The host records slash commands and its own reminders as messages too."""
+        own = ("<command-", "<local-command", "<system-reminder")
+        talk = (f"{speaker}: {text}" for speaker, text in said if text.strip() and not text.lstrip().startswith(own))
+        return cls(id, "\n\n".join(talk), is_in_plan_mode)
+
 
 def start(
     name: str,

@@ -19,10 +19,13 @@ def rendered() -> dict[str, str]:
         texts[f".claude-plugin/{name}"] = templates.render(f"plugin/{name}", manifest=manifest)
     for name, agent in roles.AGENTS.items():
         texts[f"agents/{name}.md"] = templates.render("plugin/agent.md", agent=agent)
+    texts["agents/relay.md"] = templates.render("relay/agent.md")
+    texts["agents/reader.md"] = templates.render("relay/reader.md")
     for name, command in listed["skills"].items():
         usage = workflows.load(name).usage
         texts[f"skills/{name}/SKILL.md"] = templates.render("plugin/skill.md", name=name, command=command, usage=usage)
     texts["skills/handoff/SKILL.md"] = templates.render("plugin/handoff.md")
+    texts["skills/answer/SKILL.md"] = templates.render("plugin/answer.md")
     for name, command in listed["commands"].items():
         texts[f"commands/{name}.md"] = templates.render("plugin/command.md", name=name, command=command)
     return texts

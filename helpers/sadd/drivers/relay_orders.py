@@ -1,0 +1,137 @@
+"""The tool calls that the relay is told to make, and the journal's record of them."""
+
+import dataclasses
+import re
+import shlex
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from sadd import files, plugin, project
+from sadd.drivers.outcomes import EXITED
+from sadd.drivers.transcripts import Call
+from sadd.engine import briefs
+from sadd.engine.journal import Entry
+from sadd.engine.requests import Action, Check, Launch, has_tool
+from sadd.engine.run import Run
+from sadd.runs.session import State
+
+# As the skill writes it, so that the skill's `allowed-tools` match.
+LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.LAUNCHER)) + '"'
+LISTING = "relayed"
+COMMIT = "commit"
+LONGEST_CALL_MS = 600_000
+# The longest brief that the relay is asked to copy.
+_LONGEST_COPY = 6000
+_READER = "sadd:reader"
+_MUST_MATCH = ("subagent_type", "model", "prompt", "command", "task_id")
+
+
+class Order(Struct, omit_defaults=True):
+    # The action's, where it is for one.
+    name: str
+    tool: str
+    input: dict[str, Any]
+    # How many calls the relay had made by then. None of those can be this one.
+    since: int = 0
+    # The file that the agent is told to read.
+    brief: str = ""
+    # How often the relay has come back without it.
+    missed: int = 0
+
+    @property
+    def line(self) -> str:
+        return f"{self.tool} {msgspec.json.encode(self.input).decode()}"
+
+    def call_among(self, calls: Sequence[Call]) -> Call | None:
+        """The first that is as ordered, so that the relay cannot try for a better result."""
+        fields = {key: _words(self.input[key]) for key in _MUST_MATCH if key in self.input}
+        made = (it for it in calls[self.since :] if it.tool == self.tool and not it.input.get("isolation"))
+        return next((it for it in made if all(_words(it.input.get(key)) == fields[key] for key in fields)), None)
+
+
+class Listing(Struct, omit_defaults=True):
+    """One output of `sadd relay`. Stored data, like the journal's other records."""
+
+    conversation: str
+    relay: str
+    # Notices up to this journal entry are not this relay's to show.
+    shown: int
+    orders: list[Order] = []
+    # The name of the question that the relay took back to the user.
+    asked: str = ""
+
+
+def listings(run: Run) -> list[Listing]:
+    return run.journal.values(LISTING, Listing)
+
+
+def last_listing(run: Run) -> tuple[Entry, Listing] | None:
+    return next(reversed(run.journal.with_entries(LISTING, Listing)), None)
+
+
+def _words(value: object) -> list[str]:
+    # The host records a command's `\\;` as `\;`.
+    return str(value).replace("\\\\;", "\\;").split()
+
+
+def file_of(run: Run, action: Action) -> Path:
+    """For its brief or its output. Each request of the relay's repeats every path so far, so this one is short."""
+    key = zlib.crc32(f"{run.id} {action.name}".encode())
+    return project.runs_folder(run.root) / "inbox" / f"{key:08x}.txt"
+
+
+def brief_file(run: Run, action: Action, text: str) -> str:
+    files.write(path := file_of(run, action), text)
+    return str(path)
+
+
+def for_launch(run: Run, launch: Launch, *, may_copy: bool) -> Order:
+    """A role with no tools cannot read a file. If its brief cannot be copied, an agent that can read stands in."""
+    offer, text, path = launch.offer, briefs.brief(run, launch, None), ""
+    is_ours = offer.agent == f"sadd:{launch.role.agent.name}"
+    if has_tool(launch, "Read"):
+        path = brief_file(run, launch, text)
+    elif not may_copy or len(text) > _LONGEST_COPY:
+        offer = replace(offer, agent=_READER) if is_ours else offer
+        path = brief_file(run, launch, briefs.brief(run, dataclasses.replace(launch, offer=offer), None))
+    prompt = f"Read all of your brief, then do as it says: {path}" if path else text
+    fields = {"subagent_type": offer.agent, "model": offer.model, "description": offer.label, "prompt": prompt}
+    return Order(launch.name, "Agent", fields | {"run_in_background": False}, brief=path)
+
+
+def for_check(run: Run, check: Check) -> Order:
+    """The command stays in plain sight of the user's rules, and the shell reports how it exited."""
+    log, command = file_of(run, check), check.script
+    log.parent.mkdir(exist_ok=True)
+    log.unlink(missing_ok=True)
+    if Path.cwd() != check.cwd:
+        command = f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
+    # The host matches no rule against a group or against `$?`, so a simple command gets neither.
+    if not re.fullmatch(r"(?!cd )[^;&|#\n]+", command):
+        command = f"({command}\n)"
+    line = f"{command} > {shlex.quote(str(log))} 2>&1 && echo {EXITED} 0 || echo {EXITED} 1"
+    return Order(check.name, "Bash", {"command": line, "timeout": int(run.settings.check_timeout * 1000)})
+
+
+def commit_line(state: State, flags: Sequence[str] = ()) -> str:
+    """The host runs no part of a line unless the user's rules and hooks allow all of it, `git commit` included."""
+    dry_run = shlex.join(["git", "commit", "-m", state.run.id, "--dry-run", "--porcelain", "--branch"])
+    return f"{dry_run} | {LAUNCH} relay commit {shlex.join(['--run', state.run.id, *flags])}"
+
+
+def for_commits(state: State) -> Order:
+    return Order(COMMIT, "Bash", {"command": commit_line(state), "timeout": LONGEST_CALL_MS})
+
+
+def for_stopping(task: str) -> Order:
+    return Order(f"stop {task}", "TaskStop", {"task_id": task})
+
+
+def for_coming_back(turn: int) -> Order:
+    return Order("", "Bash", {"command": f"{LAUNCH} relay next {turn}", "timeout": LONGEST_CALL_MS})
