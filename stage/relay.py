@@ -35,6 +35,8 @@ class Relay:
         output = last_output(request, '/helpers/launch" relay ')
         if output is None:
             return [call("Bash", command=re.findall(r"```bash\n(.+)", request.text)[0])]
+        if "This call has not run" in output:
+            return [call("Bash", **[it for it in _parts(request) if it.get("name") == "Bash"][-1]["input"])]
         head, _, rest = output.partition("\n")
         if head.startswith("CALL"):
             calls = [call(tool, **json.loads(fields)) for tool, fields in re.findall(r"(?m)^(\w+) (\{.*)", rest)]

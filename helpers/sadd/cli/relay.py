@@ -29,10 +29,10 @@ def start() -> None:
 
 
 @relay.command("next")
-@click.argument("turn", type=int)
-def next_calls(turn: int) -> None:
+@click.argument("token")
+def next_calls(token: str) -> None:
     """Take every result from the transcripts, and list the next calls."""
-    _tell(lambda: relaying.carry_on(turn))
+    _tell(lambda: relaying.carry_on(token))
 
 
 @relay.command(context_settings={"ignore_unknown_options": True})

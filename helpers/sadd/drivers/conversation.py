@@ -8,8 +8,8 @@ from sadd.errors import SaddError
 from sadd.messages import _
 
 _COMMAND = re.compile(r"^The rest is for the engine, not for you:\n/([\w-]+)(.*)", re.MULTILINE | re.DOTALL)
-# How the host records an interruption, a slash command and an agent's end.
-_NOT_THE_USER_S = ("[Request interrupted", "<command-", "<local-command", "<task-notification")
+# How the host records an interruption, a slash command, a shell line and an agent's end.
+_NOT_THE_USER_S = ("[Request interrupted", "<command-", "<local-command", "<bash-", "<task-notification")
 
 
 def command_of(relay: Transcript, main: Transcript | None) -> tuple[str, str]:
@@ -64,6 +64,6 @@ def last_answer(main: Transcript, since: float) -> str:
             chosen = row.tool_use_result.get("answers") if isinstance(row.tool_use_result, dict) else None
             if isinstance(chosen, dict) and len(chosen) == 1:
                 return str(*chosen.values())
-            if _is_spoken(row):
+            if _is_spoken(row) and not row.is_compact_summary and (row.origin or {}).get("kind", "human") == "human":
                 return row.text
     return ""

@@ -5,6 +5,7 @@ It carries no text back: the task, the replies and the user's answers are read f
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -53,10 +54,10 @@ def start() -> str:
     return _Turn(session, transcripts, relay, call).take(Listing(transcripts.id, relay.id, shown))
 
 
-def carry_on(turn: int) -> str:
+def carry_on(token: str) -> str:
     """Take the results of what was ordered, waiting for any that run in the background, and say what is next."""
     transcripts = Transcripts()
-    relay, call = _caller(transcripts, lambda command: f" relay next {turn}" in command)
+    relay, call = _caller(transcripts, lambda command: f" relay next {token}" in command)
     return _Turn(_session_of(relay), transcripts, relay, call).take()
 
 
@@ -165,16 +166,13 @@ class _Turn:
     def take(self, first: Listing | None = None) -> str:
         """With `first`, the relay is new to the run."""
         # Held while a relay waits for its agents, which a second relay would launch again.
-        lock = FileLock(self.session.private / "relay.lock", timeout=1)
-        try:
-            with lock:
-                last = last_listing(self.session.read())
-                listing = first or (last[1] if last else None)
-                if listing and listing.relay == self.relay.id:
-                    self.orders = {order.name: order for order in listing.orders}
-                    return self._instruct(self._wait(), listing)
-        except Timeout:
-            pass
+        with suppress(Timeout), FileLock(self.session.private / "relay.lock", timeout=1):
+            listing = first or listings(self.session.read())[-1]
+            if listing.relay == self.relay.id:
+                self.orders = {order.name: order for order in listing.orders}
+                return self._instruct(self._wait(), listing)
+        if stops := self._stops([]):
+            return self._list(stops)
         return report(_("Run {run} is under way already.").format(run=self.session.id))
 
     @property
@@ -239,16 +237,16 @@ class _Turn:
                     run=self.session.id
                 )
             )
-        stops = self._stops(orders)
-        to_make = [*(it for it in stops if it.name not in self.orders), *self._not_made(orders)]
+        to_make = [*self._stops(orders), *self._not_made(orders)]
         goes_on = bool(to_make or due) or state.held_until > time.time()
         asked = "" if goes_on or not state.questions else state.questions[0].name
         with self.session.journal.transaction():
-            self.session.journal.append(LISTING, "", replace(listing, orders=[*orders, *stops], asked=asked))
-            turn = len(self.session.journal.entries)
-        if goes_on:
-            return templates.render("relay/next.md", orders=[*to_make, relay_orders.for_coming_back(turn)])
-        return report(self._summary(state, listing))
+            self.session.journal.append(LISTING, "", replace(listing, orders=orders, asked=asked))
+        return self._list(to_make) if goes_on else report(self._summary(state, listing))
+
+    def _list(self, orders: list[Order]) -> str:
+        back = relay_orders.for_coming_back(f"{len(self.calls)}{self.relay.id[-3:]}")
+        return templates.render("relay/next.md", orders=[*orders, back])
 
     def _not_made(self, orders: list[Order]) -> list[Order]:
         """Agents come first, so that they run side by side."""
@@ -276,7 +274,8 @@ class _Turn:
         wanted = [order.call_among(self.calls) for order in orders]
         left = (it for it in self.calls if relayed_calls.background_id(it) and it not in wanted)
         running = (it for it in left if not relayed_calls.ending(self.transcripts, it))
-        return [relay_orders.for_stopping(relayed_calls.background_id(it)) for it in running]
+        stops = (relay_orders.for_stopping(relayed_calls.background_id(it)) for it in running)
+        return [stop for stop in stops if not any(stop.line in (it.result or "") for it in self.calls)]
 
     def _summary(self, state: State, listing: Listing) -> str:
         """Nobody sees what the relay says on the way, so the notices come at the end, as far as they fit."""

@@ -51,8 +51,11 @@ class Order(Struct, omit_defaults=True):
     def call_among(self, calls: Sequence[Call]) -> Call | None:
         """The first that is as ordered, so that the relay cannot try for a better result."""
         fields = {key: _words(self.input[key]) for key in _MUST_MATCH if key in self.input}
-        made = (it for it in calls[self.since :] if it.tool == self.tool and not it.input.get("isolation"))
-        return next((it for it in made if all(_words(it.input.get(key)) == fields[key] for key in fields)), None)
+        for call in calls[self.since :]:
+            is_same = all(_words(call.input.get(key)) == words for key, words in fields.items())
+            if call.tool == self.tool and is_same and not call.input.get("isolation") and not call.was_put_off:
+                return call
+        return None
 
 
 class Listing(Struct, omit_defaults=True):
@@ -130,8 +133,9 @@ def for_commits(state: State) -> Order:
 
 
 def for_stopping(task: str) -> Order:
-    return Order(f"stop {task}", "TaskStop", {"task_id": task})
+    return Order("", "TaskStop", {"task_id": task})
 
 
-def for_coming_back(turn: int) -> Order:
-    return Order("", "Bash", {"command": f"{LAUNCH} relay next {turn}", "timeout": LONGEST_CALL_MS})
+def for_coming_back(token: str) -> Order:
+    """The command finds its own call in the transcripts by `token`."""
+    return Order("", "Bash", {"command": f"{LAUNCH} relay next {token}", "timeout": LONGEST_CALL_MS})

@@ -62,7 +62,7 @@ def ending(transcripts: Transcripts, call: Call) -> Ending | None:
         return Ending("failed" if call.is_error else "completed", call.result)
     # Whichever agent a notification is for, its place in the queue is recorded in the conversation's transcript.
     main = transcripts.main()
-    notifications = (_NOTIFICATION.match(row.queued) for row in (main.rows if main else ()))
+    notifications = map(_NOTIFICATION.match, main.queue if main else ())
     return next((Ending(it[2], html.unescape(it[3])) for it in notifications if it and it[1] == task), None)
 
 

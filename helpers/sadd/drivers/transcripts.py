@@ -19,6 +19,8 @@ from sadd.messages import _
 FLUSH_SECONDS = 5.0
 POLL_SECONDS = 0.05
 _READ = ("user", "assistant", "attachment", "queue-operation")
+_PUT_OFF = re.compile(r"<tool_use_error>(?:This call has not run|Cancelled: parallel tool call)")
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
 
 
 class Block(Struct):
@@ -49,6 +51,7 @@ class Row(Struct, rename="camel"):
     message: Said = msgspec.field(default_factory=Said)
     # The host's own words, in the user's place.
     is_meta: bool = False
+    is_compact_summary: bool = False
     is_api_error_message: bool = False
     error: Any = None
     content: Any = None
@@ -66,8 +69,8 @@ class Row(Struct, rename="camel"):
 
     @property
     def queued(self) -> str:
-        """What the host has put in line for a model, or has handed to one in the middle of its turn."""
-        return text_of(self.content if self.type == "queue-operation" else self.attachment.get("prompt"))
+        """What the host has put in line for a model."""
+        return text_of(self.content) if self.type == "queue-operation" else ""
 
 
 @dataclass
@@ -80,6 +83,11 @@ class Call:
     result: str | None = None
     is_error: bool = False
 
+    @property
+    def was_put_off(self) -> bool:
+        """The host drops a call when news for the model comes first, or when a shell beside it fails."""
+        return self.is_error and bool(_PUT_OFF.match(self.result or ""))
+
 
 def text_of(content: object) -> str:
     if isinstance(content, list):
@@ -88,9 +96,10 @@ def text_of(content: object) -> str:
 
 
 def _parse(line: bytes) -> Row:
-    # JavaScript can cut a string in the middle of a character, and the half that is left cannot be stored.
-    whole = json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")
-    values = msgspec.json.decode(whole, type=dict[str, Any])
+    if _SURROGATE.search(line):
+        # JavaScript can cut a string in the middle of a character, and the half that is left cannot be stored.
+        line = json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")
+    values = msgspec.json.decode(line, type=dict[str, Any])
     if values.get("type") not in _READ:
         values = {key: values[key] for key in ("type", "uuid", "parentUuid") if key in values}
     return msgspec.convert(values, Row)
@@ -101,6 +110,7 @@ class Transcript:
     path: Path
     rows: list[Row] = field(default_factory=list)
     calls: dict[str, Call] = field(default_factory=dict)
+    queue: list[str] = field(default_factory=list)
     # The numbers of the lines that could not be read.
     damaged: list[int] = field(default_factory=list)
     # Whether the last line has no end, as yet or for good.
@@ -127,6 +137,7 @@ class Transcript:
 
     def _add(self, row: Row) -> None:
         self.rows.append(row)
+        self.queue += filter(None, [row.queued])
         for block in row.blocks("tool_use"):
             self.calls.setdefault(block.id, Call(block.id, block.name, block.input))
         for block in row.blocks("tool_result"):
