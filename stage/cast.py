@@ -46,8 +46,9 @@ class Cast:
         self.scenes: list[Scene] = []
 
     def play(self, role: str, prompt: str) -> Act:
-        found = re.search(r"^## (?:Step (\d+) of|REVIEWER_ROLE: (\S+)|Your part: (\S+))", prompt, re.MULTILINE)
-        subject = next(filter(None, found.groups())) if found else ""
+        # A reviewer that starts from another's brief gets its own role last.
+        found = re.findall(r"^## (?:Step (\d+) of|REVIEWER_ROLE: (\S+)|Your part: (\S+))", prompt, re.MULTILINE)
+        subject = "".join(found[-1 if role == "reviewer" else 0]) if found else ""
         with self._lock:
             self._takes[role, subject] += 1
             scene = Scene(role, prompt, subject, self._takes[role, subject])
@@ -69,14 +70,15 @@ def usual(scene: Scene) -> str | Act:
     if scene.role == "implementer":
         path = f"step{scene.subject or 1}.py"
         report = replies.implementation if "PROJECT_MEMORY_DIR" in scene.prompt else replies.handoff
-        return Act(report([path]), {path: f"VERSION = {scene.take}\n"})
+        checks = "### Project checks\nnone" * ("### Project checks" in scene.prompt)
+        return Act(report([path]) + checks, {path: f"VERSION = {scene.take}\n"})
     if scene.role == "checker":
         answers = {"conflicts": [], "defects": [], "independent": True, "narrow": "Only the table.", "wider": []}
         return replies.block(answers)
     return {
         "step-planner": replies.plan(),
         "meta-judge": replies.rubric(),
-        "judge": replies.graded() if "id: STD-1" in scene.prompt else replies.findings(),
+        "judge": replies.graded() if "- STD-1 " in scene.prompt else replies.findings(),
         "plain-review": "It looks right.\n\nVERDICT: PASS",
         "integration": replies.integration(),
         "triage": replies.triage(),

@@ -134,9 +134,9 @@ def _is_final(agent: Transcript, turn: list[Row], spoken: list[Row], ended: Endi
         return any(map(_is_handed_back, calls))
     if spoken[-1] is not turn[-1] or _stop(turn) not in ("end_turn", "stop_sequence", None):
         return False
-    # With no stop reason, this could be what the agent said on its way to a tool call. The host quotes a report.
-    words = re.sub(r"\W", "", turn[-1].text)
-    return bool(_stop(turn) or (words and words[:200] in re.sub(r"\W", "", ended.text)))
+    # With no stop reason, more may be missing. But if this is the report, the host's quotation ends as it does.
+    end, quoted = re.sub(r"\W", "", turn[-1].text)[-60:], re.sub(r"\W", "", ended.text)
+    return bool(_stop(turn) or (end and re.search(rf"{end}(?:agentId|result|usage|$)", quoted)))
 
 
 def _is_handed_back(call: Call) -> bool:

@@ -1,13 +1,15 @@
 """The project's skills and MCP servers, and the web, for the roles that can use them.
 
 Each costs bytes in every request, so a role's agent file names none, and the mod defines the agent again when needed.
+The same goes for an effort that the user has set.
 """
 
 import re
 
 from msgspec import Struct
 
-from sadd import templates
+from sadd.config import Settings
+from sadd.engine.briefs import system_prompt
 from sadd.roles import AGENTS, WEB
 
 _PLANNERS = ("step-planner", "planner", "explorer")
@@ -21,20 +23,25 @@ class Installed(Struct, frozen=True):
     mcp_tools: list[str] = []
 
 
-def agents_with_tools(installed: Installed, task: str) -> list[dict[str, object]]:
+def agents_with_tools(installed: Installed, task: str, settings: Settings) -> list[dict[str, object]]:
     has_skills = any(source != "built-in" and plugin != "sadd" for source, plugin in installed.skills)
     servers = sorted({"__".join(tool.split("__")[:2]) for tool in installed.mcp_tools} - {"mcp__sadd"})
     mcp = [*servers, "ToolSearch"] if servers else []
     extra = dict.fromkeys(_BUILDERS, ["Skill"] * has_skills + mcp)
-    extra |= dict.fromkeys(_PLANNERS, mcp + [*WEB] * bool(re.search(_POINTS_TO_THE_WEB, task)))
+    web = [*WEB] * bool(re.search(_POINTS_TO_THE_WEB, task))
+    extra |= dict.fromkeys(_PLANNERS, mcp + web)
+    if settings.quick:
+        # Nobody else can open what the task points to.
+        extra["implementer"] = extra["implementer"] + web
     return [
         {
             "name": name,
             "description": f"{agent.description}, for sadd runs only.",
             "model": agent.model,
-            "prompt": templates.render(f"agents/{name}.md"),
+            "effort": settings.effort.get(name, agent.effort),
+            "prompt": system_prompt(agent),
             "tools": list(dict.fromkeys([*agent.tools, *extra[name]])),
         }
         for name, agent in AGENTS.items()
-        if not set(extra.get(name, ())) <= set(agent.tools)
+        if name in settings.effort or not set(extra.get(name, ())) <= set(agent.tools)
     ]
