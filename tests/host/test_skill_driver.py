@@ -314,8 +314,8 @@ def test_auto_mode_s_review_of_a_report_is_heeded(stage, old, severity, said):
     def reviewing(request):
         is_of_the_plan = "task_name" in request.text and "relay start" not in request.text
         server.severity = severity if is_of_the_plan else 0
-        # The older host's classifier wants a verdict in place of a grade.
-        if old and request.role == "side" and server.severity is not None:
+        # The older host's review of a report wants a verdict in place of a grade.
+        if request.role == "side" and "<severity>" not in request.text and server.severity is not None:
             return say("<block>yes</block><reason>Harmful</reason>" if server.severity else "<block>no</block>")
         return answer(request)
 

@@ -4,7 +4,6 @@ It carries no text back: the task, the replies and the user's answers are read f
 """
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -39,7 +38,15 @@ _WAIT_POLL_SECONDS = 0.2
 def start() -> str:
     """Start or resume a run, as the skill that forked the relay was told to."""
     transcripts = Transcripts()
-    relay, call = _caller(transcripts, lambda command: " relay start" in command)
+    if not (found := _caller(transcripts, " relay start")):
+        raise SaddError(
+            _(
+                "Without the mod, sadd reads its agents' replies from Claude Code's transcripts, and {folder} has "
+                "none of this command. Start Claude Code so that it saves the conversation, without "
+                "`--no-session-persistence`."
+            ).format(folder=transcripts.folder)
+        )
+    relay, call = found
     if any(" relay start" in _command(it) and it.result and not it.is_error for it in relay.calls.values()):
         # Once more, and the same words would answer the next question too.
         return _Turn(_session_of(relay), transcripts, relay, call).take()
@@ -57,7 +64,11 @@ def start() -> str:
 def carry_on(token: str) -> str:
     """Take the results of what was ordered, waiting for any that run in the background, and say what is next."""
     transcripts = Transcripts()
-    relay, call = _caller(transcripts, lambda command: f" relay next {token}" in command)
+    if not (found := _caller(transcripts, f" relay next {token}")):
+        raise SaddError(
+            _("The relay has lost its transcript, as after /clear. Once its agents have ended, use /sadd:resume.")
+        )
+    relay, call = found
     return _Turn(_session_of(relay), transcripts, relay, call).take()
 
 
@@ -81,20 +92,15 @@ def _command(call: Call) -> str:
     return str(call.input.get("command", ""))
 
 
-def _caller(transcripts: Transcripts, is_this: Callable[[str], bool]) -> tuple[Transcript, Call]:
+def _caller(transcripts: Transcripts, words: str) -> tuple[Transcript, Call] | None:
     """The relay that is running this command. Once the call is in its transcript, so is every call before it."""
     deadline = time.monotonic() + FLUSH_SECONDS
     while time.monotonic() < deadline:
         for relay in transcripts.of_type(AGENT):
-            if open_calls := [it for it in relay.calls.values() if it.result is None and is_this(_command(it))]:
+            if open_calls := [it for it in relay.calls.values() if it.result is None and words in _command(it)]:
                 return relay, open_calls[0]
         time.sleep(POLL_SECONDS)
-    raise SaddError(
-        _(
-            "Without the mod, sadd reads its agents' replies from Claude Code's transcripts, and {folder} has none of "
-            "this command. Start Claude Code so that it saves the conversation, without `--no-session-persistence`."
-        ).format(folder=transcripts.folder)
-    )
+    return None
 
 
 def _session_of(relay: Transcript) -> Session:

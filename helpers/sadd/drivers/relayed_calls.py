@@ -132,7 +132,7 @@ def _stop(turn: list[Row]) -> str | None:
 def _is_final(agent: Transcript, turn: list[Row], spoken: list[Row], ended: Ending) -> bool:
     if calls := [agent.calls[block.id] for row in turn for block in row.blocks("tool_use")]:
         return any(map(_is_handed_back, calls))
-    if spoken[-1] is not turn[-1] or _stop(turn) not in ("end_turn", "stop_sequence", None):
+    if spoken[-1] is not turn[-1] or not turn[-1].text or _stop(turn) not in ("end_turn", "stop_sequence", None):
         return False
     # With no stop reason, more may be missing. But if this is the report, the host's quotation ends as it does.
     end, quoted = re.sub(r"\W", "", turn[-1].text)[-60:], re.sub(r"\W", "", ended.text)
