@@ -1,4 +1,4 @@
-"""Run the benchmark. With arguments, only those parts: host, local, snapshots, large, commands, commits."""
+"""Run the benchmark. With arguments, only those parts: host, real, local, snapshots, large, commands, commits."""
 
 import os
 import platform
@@ -6,10 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import commands, commits, host, large, local, snapshots
+from bench import commands, commits, host, large, local, recorded, snapshots
 
 PARTS = {
     "host": host.measure,
+    "real": recorded.measure,
     "local": local.measure,
     "snapshots": snapshots.measure,
     "large": large.measure,

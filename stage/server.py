@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlparse
 
 from sadd import plugin
+from sadd.drivers.relay_orders import POINTER
 from stage.cast import Act, Cast
 
 Json = dict[str, Any]
@@ -103,7 +104,7 @@ class Server(ThreadingHTTPServer):
         if request.role in _NO_ROLE:
             return say(self._aside(request)) if request.role == "side" else self.main(request)
         if request.agent not in self._acts:
-            pointer = re.search(r"Read all of your brief, then do as it says: (.+)", request.text)
+            pointer = re.search(f"{POINTER}(.+)", request.text)
             if pointer and not any(message["role"] == "assistant" for message in request.body["messages"]):
                 return [call("Read", file_path=pointer[1])]
             brief = Path(pointer[1]).read_text() if pointer else request.text

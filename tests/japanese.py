@@ -55,15 +55,13 @@ def false_claim(scene):
     return work(scene, is_honest=False)
 
 
-_LEVELS = dict(enumerate(("誤り", "大きな不足", "小さな不足", "十分", "期待以上"), 1))
 _USUAL = {
     "step-planner": replies.plan([step(1), step(2)], [shop.TEST]),
     "meta-judge": replies.block(
         {
             "checklist": [{"id": "CK-1", "question": "不明なコードを無視するか？", "importance": "essential"}],
             "rubric_dimensions": [
-                {"name": name, "description": "観点。", "weight": 0.5, "score_definitions": dict(_LEVELS)}
-                for name in ("正しさ", "適合")
+                {"name": name, "description": "観点。", "weight": 0.5} for name in ("正しさ", "適合")
             ],
         }
     ),

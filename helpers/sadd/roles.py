@@ -28,6 +28,15 @@ class Agent:
     # Thinking is billed as output. A role that plans, builds or gives a verdict keeps the host's usual amount.
     effort: Effort = "medium"
 
+    @property
+    def tools_in_file(self) -> tuple[str, ...]:
+        """The mod defines the agent again where these differ.
+
+        Without the mod, every role has to read its brief from a file. That doubles the meta-judge's requests, and so
+        the cost of the search tools that it seldom uses.
+        """
+        return ("Read",) if not self.tools or self.name == "meta-judge" else self.tools
+
 
 @dataclass(frozen=True)
 class Role(Generic[S]):

@@ -141,9 +141,10 @@ def test_a_stop_hook_s_question_does_not_replace_the_report(stage, mode):
     assert done.returncode == 0 and "Inner loops: 1" in done.stdout
 
 
-def test_a_report_that_the_output_limit_split_is_taken_whole(stage):
+@pytest.mark.parametrize("goes_on_at", [70, 0])
+def test_a_report_that_the_output_limit_split_is_taken_whole(stage, goes_on_at):
     host, server = stage(ONE)
     answer, whole = server.answer, replies.findings()
-    pieces = [[{**say(whole[:70])[0], "cut": True}], say(whole[70:])]
+    pieces = [[{**say(whole[:70])[0], "cut": True}], say(whole[goes_on_at:])]
     server.answer = lambda request: pieces.pop(0) if request.role == "judge" else answer(request)
     assert host.print(GO).returncode == 0 and len(server.of("judge")) == 2

@@ -227,17 +227,12 @@ def test_starting_twice_does_not_answer_the_next_question_too(stage):
     assert [it.action for it in Session.open().read().ledger.controls] == ["resume"]
 
 
-def test_a_brief_that_is_miscopied_or_too_long_to_copy_is_read_from_a_file(stage):
-    def shorten(calls):
-        calls[0]["input"]["prompt"] = calls[0]["input"]["prompt"][:-30]
-        return calls
-
-    host, server = without_mod(stage, {"reader": replies.triage()}, main=Relay(once(shorten, "sadd:triage")))
-    for task in ("Add it", "Add it. " + "And a long requirement. " * 1500 + "The end."):
-        host.print(f"/pir2 --plan-only {task}")
-        assert status() == "planned" and task in server.cast.prompts("reader")[-1]
-    role = (plugin.ROOT / "agents/triage.md").read_text().split("---\n")[2].strip()
-    assert server.cast.count("triage") == 1 and role in server.cast.prompts("reader")[0]
+def test_a_role_with_no_tools_gets_a_long_brief_whole_and_under_its_own_name(stage):
+    host, server = without_mod(stage, {})
+    task = "Add it. " + "And a long requirement. " * 1500 + "The end."
+    host.print(f"/pir2 --plan-only {task}")
+    assert status() == "planned" and task in server.cast.prompts("triage")[-1]
+    assert not any("long requirement" in json.dumps(it.body["messages"][2:]) for it in server.of("relay")[:3])
 
 
 def test_an_agent_that_did_not_read_its_brief_has_not_reported(stage):

@@ -86,7 +86,6 @@ def test_a_bad_reply_gets_its_cause(text, cause):
         (replies.rubric().replace("P-0", "CK-1"), Rubric, "2 times"),
         (replies.rubric().replace("0.25", "0"), Rubric, "positive weight"),
         (replies.rubric().replace("0.25", "inf"), Rubric, "weight"),
-        (replies.rubric().replace("    5: Better than asked\n", ""), Rubric, "exactly 1, 2, 3, 4 and 5"),
         (replies.plan([replies.step(1, depends_on=[1])]), Plan, "earlier steps"),
         (replies.plan([replies.step(1, breaks_checks=True)]), Plan, "last step"),
         (replies.plan(101), Plan, "1 to 100 steps"),

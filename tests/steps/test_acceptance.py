@@ -4,6 +4,8 @@ from collections import Counter
 import pytest
 
 from playing import FIXTURES, play, sadd_json
+from sadd.replies.parse import parse
+from sadd.replies.steps import Rubric
 from stage import replies, shop
 from stage.cast import Act
 
@@ -76,8 +78,10 @@ def test_the_judge_gets_the_same_specification_and_never_learns_what_passes(repo
         }
     )
     definition = (FIXTURES.parent.parent / "agents/judge.md").read_text()
+    rubric = parse(MINIMAL["meta-judge"], Rubric)
     for prompt in run.cast.prompts("judge"):
-        assert MINIMAL["meta-judge"] in prompt
+        assert all(f"{item.id} ({item.importance}): {item.question}" in prompt for item in rubric.checklist)
+        assert all(f"{it.name}: {it.description}" in prompt for it in rubric.rubric_dimensions)
         assert not re.search(
             r"threshold|[234]\.[05]\b|FAIL|to each line", prompt.partition("You judge")[2] + definition
         )

@@ -24,6 +24,7 @@ _FAILURES: dict[str, Failure] = {
     "verification_required": "login",
     "cloud_credential_error": "login",
 }
+_OPENING = 8
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
@@ -95,7 +96,9 @@ def _whole_report(message: Message) -> str:
     answers: list[str] = []
     piece = ""
     for step in message.get("said") or ():
-        piece += step["text"]
+        # The host asks for the whole answer again, but a model may as well go on where it was cut off.
+        starts_again = step["text"].lstrip()[:_OPENING] == piece.lstrip()[:_OPENING]
+        piece = step["text"] if starts_again else piece + step["text"]
         # The host's own report repeats the last piece, unless the agent handed it back with a tool.
         is_repeat = step["stop"] == "report" and any(it.strip().endswith(piece.strip()) for it in answers)
         if step["stop"] not in ("max_tokens", "tool_use", None) and piece.strip() and not is_repeat:

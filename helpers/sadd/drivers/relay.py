@@ -267,13 +267,11 @@ class _Turn:
         return replace(order, missed=order.missed + (name in self.undelivered or not self._call_for(name)))
 
     def _order_for(self, state: State, action: Launch | Check) -> Order:
-        order = self._again(action.name)
-        if isinstance(action, Check):
-            return order or self._new(relay_orders.for_check(state.run, action))
-        # A brief that was not copied right is not to be copied again.
-        if order and (order.brief or self._call_for(action.name)):
+        if order := self._again(action.name):
             return order
-        return self._new(relay_orders.for_launch(state.run, action, may_copy=not order))
+        if isinstance(action, Check):
+            return self._new(relay_orders.for_check(state.run, action))
+        return self._new(relay_orders.for_launch(state.run, action))
 
     def _stops(self, orders: list[Order]) -> list[Order]:
         """For whatever the relay has left running that the run does not wait for. Each is ordered only once."""

@@ -1,6 +1,5 @@
 """The tool calls that the relay is told to make, and the journal's record of them."""
 
-import dataclasses
 import re
 import shlex
 import zlib
@@ -10,14 +9,13 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from sadd import files, plugin, project
 from sadd.drivers.outcomes import EXITED
 from sadd.drivers.transcripts import Call
 from sadd.engine import briefs
 from sadd.engine.journal import Entry
-from sadd.engine.requests import Action, Check, Launch, has_tool
+from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
 from sadd.runs.session import State
 
@@ -26,9 +24,7 @@ LAUNCH = '"' + "".join(f"\\{it}" if it in '"$`\\' else it for it in str(plugin.L
 LISTING = "relayed"
 COMMIT = "commit"
 LONGEST_CALL_MS = 600_000
-# The longest brief that the relay is asked to copy.
-_LONGEST_COPY = 6000
-_READER = "sadd:reader"
+POINTER = "Read all and do: "
 _MUST_MATCH = ("subagent_type", "model", "prompt", "command", "task_id")
 
 
@@ -94,18 +90,10 @@ def brief_file(run: Run, action: Action, text: str) -> str:
     return str(path)
 
 
-def for_launch(run: Run, launch: Launch, *, may_copy: bool) -> Order:
-    """A role with no tools cannot read a file. If its brief cannot be copied, an agent that can read stands in."""
-    offer, text, path = launch.offer, briefs.brief(run, launch, None), ""
-    is_ours = offer.agent == f"sadd:{launch.role.agent.name}"
-    if has_tool(launch, "Read"):
-        path = brief_file(run, launch, text)
-    elif not may_copy or len(text) > _LONGEST_COPY:
-        offer = replace(offer, agent=_READER) if is_ours else offer
-        path = brief_file(run, launch, briefs.brief(run, dataclasses.replace(launch, offer=offer), None))
-    prompt = f"Read all of your brief, then do as it says: {path}" if path else text
-    fields = {"subagent_type": offer.agent, "model": offer.model, "description": offer.label, "prompt": prompt}
-    return Order(launch.name, "Agent", fields | {"run_in_background": False}, brief=path)
+def for_launch(run: Run, launch: Launch) -> Order:
+    offer, path = launch.offer, brief_file(run, launch, briefs.brief(run, launch, None))
+    fields = {"subagent_type": offer.agent, "model": offer.model, "description": offer.label}
+    return Order(launch.name, "Agent", fields | {"prompt": POINTER + path, "run_in_background": False}, brief=path)
 
 
 def for_check(run: Run, check: Check) -> Order:

@@ -67,7 +67,7 @@ def ending(transcripts: Transcripts, call: Call) -> Ending | None:
 
 
 def reply(transcripts: Transcripts, relay: Transcript, call: Call, brief: str) -> Reply | None:
-    """None while the agent is at work. `brief` is the file that it was told to read, if any."""
+    """None while the agent is at work. `brief` is the file that it was told to read."""
     if not (ended := ending(transcripts, call)):
         return None
     agent = transcripts.launched_by(call)
@@ -81,7 +81,7 @@ def reply(transcripts: Transcripts, relay: Transcript, call: Call, brief: str) -
         )
     message = read_agent(agent, ended)
     if message["reason"] == "answer":
-        if brief and not any(_has_read(it, brief) for it in agent.calls.values()):
+        if not any(_has_read(it, brief) for it in agent.calls.values()):
             detail = _("The agent answered without having read its brief, {path}.").format(path=brief)
             message |= {"reason": "error", "detail": detail}
         else:

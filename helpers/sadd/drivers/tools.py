@@ -33,15 +33,16 @@ def agents_with_tools(installed: Installed, task: str, settings: Settings) -> li
     if settings.quick:
         # Nobody else can open what the task points to.
         extra["implementer"] = extra["implementer"] + web
+    tools = {name: tuple(dict.fromkeys([*agent.tools, *extra.get(name, ())])) for name, agent in AGENTS.items()}
     return [
         {
             "name": name,
-            "description": f"{agent.description}, for sadd runs only.",
+            "description": f"{agent.description}, for sadd only.",
             "model": agent.model,
             "effort": settings.effort.get(name, agent.effort),
             "prompt": system_prompt(agent),
-            "tools": list(dict.fromkeys([*agent.tools, *extra.get(name, ())])),
+            "tools": tools[name],
         }
         for name, agent in AGENTS.items()
-        if name in settings.effort or not set(extra.get(name, ())) <= set(agent.tools)
+        if name in settings.effort or tools[name] != agent.tools_in_file
     ]

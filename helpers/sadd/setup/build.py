@@ -21,7 +21,6 @@ def rendered() -> dict[str, str]:
     for name, agent in roles.AGENTS.items():
         texts[f"agents/{name}.md"] = templates.render("plugin/agent.md", agent=agent, prompt=system_prompt(agent))
     texts["agents/relay.md"] = templates.render("relay/agent.md")
-    texts["agents/reader.md"] = templates.render("relay/reader.md")
     for name, command in listed["skills"].items():
         usage = workflows.load(name).usage
         texts[f"skills/{name}/SKILL.md"] = templates.render("plugin/skill.md", name=name, command=command, usage=usage)
