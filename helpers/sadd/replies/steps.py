@@ -43,7 +43,7 @@ class PlannedStep(Record, kw_only=True, omit_defaults=True):
     long_output: bool = False
     breaks_checks: bool = False
     agent: Annotated[str | None, "an installed specialist"] = None
-    rationale: Annotated[str, "a few words on the ratings"] = ""
+    rationale: Annotated[str, "a few words on the ratings, which the user is shown"] = ""
 
 
 def step_problems(steps: Sequence[PlannedStep], first: int = 1) -> Iterator[str]:
