@@ -96,7 +96,7 @@ def _whole_report(message: Message) -> str:
     answers: list[str] = []
     piece = ""
     for step in message.get("said") or ():
-        # The host asks for the whole answer again, but a model may as well go on where it was cut off.
+        # One host asks for the rest and another for the whole answer again, and a model may give either.
         starts_again = step["text"].lstrip()[:_OPENING] == piece.lstrip()[:_OPENING]
         piece = step["text"] if starts_again else piece + step["text"]
         # The host's own report repeats the last piece, unless the agent handed it back with a tool.

@@ -155,8 +155,7 @@ def _steps(spoken: list[Row]) -> Iterator[Message]:
         if turn[0].message.id in with_tools:
             stop = "tool_use"
         elif _stop(turn) == "max_tokens" or told.startswith("Output token limit hit"):
-            # One host asks for the rest, and another for all of it again.
-            stop = "tool_use" if "whole answer again" in told else "max_tokens"
+            stop = "max_tokens"
         else:
             stop = "end_turn"
         yield {"text": "".join(row.text for row in turn), "stop": stop}
