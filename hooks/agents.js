@@ -103,9 +103,10 @@ export function registerAgents(on) {
 
   // An output limit or a SubagentStop hook makes an agent answer more than once, and the host keeps only the last.
   on('turn.step', async function* ($, e, next) {
-    const [agent, stream] = [agents.get(e.agentId ?? ''), next(e)]
+    if (!e.agentId) return yield* next(e)
+    const stream = next(e)
     const first = await stream.next()
-    if (agent) agent.hasBegun = true
+    Object.assign(agents.get(e.agentId) ?? {}, { hasBegun: true })
     if (!first.done) yield first.value
     const step = first.done ? first.value : yield* stream
     hear(e.agentId, step.answer, step.stopReason)
