@@ -61,6 +61,15 @@ export function stop($, agentId) {
   return $.tool.call({ tool: 'TaskStop', task_id: agentId }).catch(() => {})
 }
 
+/** What the agents for these orders have used so far. @param {Host} $ @param {string[]} ids @param {Engine} engine */
+export async function usageOf($, ids, engine) {
+  return (await $.agent.list()).flatMap(({ id: agentId, usage, cost }) => {
+    const agent = agents.get(agentId)
+    const isWanted = agent?.engine === engine && ids.includes(agent.order.id)
+    return isWanted ? [{ id: agent.order.id, agentId, reason: 'aborted', usage, cost: cost?.usd }] : []
+  })
+}
+
 /** @param {string | undefined} agentId @param {unknown} text @param {unknown} stop */
 function hear(agentId, text, stop) {
   const heard = agents.get(agentId ?? '')?.heard

@@ -1,12 +1,13 @@
 // The binding between Claude Code and sadd's engine. Each slash command starts `sadd serve`, which sends one JSON
 // line for each thing it wants done. Every rule, prompt and parser is on that side.
 import { registerActivity, untilCallsEnd } from './activity.js'
-import { offerOrphans, orphans, registerAgents } from './agents.js'
+import { offerOrphans, orphans, registerAgents, usageOf } from './agents.js'
 import { check, registerChecks } from './checks.js'
 import { drawBoards, drawMarkdown } from './draw.js'
 import { driving, finish, newEngine, noted, release, sendAll } from './engine.js'
 import { forgetDecisions, hearDecision, isOnlyTheMode, permissionMode, permissions, registerGrant } from './grant.js'
 import { launch, registerLaunching } from './launching.js'
+import { readability, registerReading } from './reading.js'
 import { registerSharing } from './sharing.js'
 import { clearContext, deliver, hearInput, registerSteering, setContext, untilInput } from './steering.js'
 import { equip, whatIsInstalled } from './tools.js'
@@ -122,12 +123,10 @@ async function carryOut($, order, engine) {
   if (order.op === 'permissions') return permissions($, order)
   if (order.op === 'cancel') {
     await Promise.all([...order.ids].map(id => engine.underWay.get(id)?.()))
-    return untilCallsEnd($, order.ids).then(() => ({}))
+    await untilCallsEnd($, order.ids)
+    return { stopped: await usageOf($, order.ids, engine) }
   }
-  if (order.op === 'readable') {
-    const asked = [...order.paths].map(path => $.tool.check({ tool: 'Read', input: { file_path: path } }))
-    return { decisions: (await Promise.all(asked)).map(it => it.decision) }
-  }
+  if (order.op === 'readable') return { decisions: await Promise.all([...order.paths].map(it => readability($, it))) }
   const { dispose } = await $.tool.register({ ...order.tool, name: 'hand_back', isDeferred: false })
   const end = () => ((handBack = undefined), dispose())
   engine.underWay.set(order.id, end)
@@ -205,6 +204,7 @@ export function register(on) {
   registerAgents(on)
   registerLaunching(on)
   registerSharing(on)
+  registerReading(on)
   registerChecks(on)
   registerActivity(on)
   registerWorktree(on)

@@ -3,8 +3,9 @@
 import math
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -117,6 +118,8 @@ def parse(text: str, source: Path) -> dict[str, Any]:
                     raise InvalidReplyError(
                         _("Under `{key}`: {problem}").format(key=key, problem=unknown(_("role"), role, known))
                     )
+        for key in data.keys() & {"models", "effort"}:
+            data[key] = _by_role(key, data[key], get_args(Model if key == "models" else Effort))
         for key in data.keys() & {"checks", "setup"}:
             data[key] = _commands(data[key])
             if any(isinstance(command, str) and not command.strip() for command in data[key]):
@@ -154,6 +157,18 @@ def _keys_set(text: str) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InvalidReplyError(_("It must hold `key: value` lines."))
     return {key: value for key, value in data.items() if value not in ("", "null", "~")}
+
+
+def _by_role(key: str, value: object, options: Sequence[str]) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise InvalidReplyError(
+            _("`{key}` is set for each role, as in `{key}: {{judge: {example}}}`.").format(key=key, example=options[2])
+        )
+    for role, given in value.items():
+        if str(given).lower() not in options:
+            problem = unknown(_("value"), str(given), options)
+            raise InvalidReplyError(_("Under `{key}`: {problem}").format(key=f"{key}.{role}", problem=problem))
+    return {role: given.lower() for role, given in value.items()}
 
 
 def _commands(value: Any) -> Any:

@@ -1,10 +1,14 @@
 """What the real Claude Code sends past the prompt cache."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from bench import cache, jobs
+from hooking import hook
+from playing import eventually, sadd
 from sadd.roles import REVIEWERS
 from sadd.runs.session import Session
 from stage import replies, shop
@@ -22,12 +26,6 @@ def uncached(server, role):
 
 def agents(server, role):
     return list(dict.fromkeys(request.agent for request in server.of(role)))
-
-
-def hook(host, matcher, code):
-    (host.home / "hook.py").write_text(f"import json, sys\ngiven = json.load(sys.stdin)['tool_input']\n{code}")
-    command = {"type": "command", "command": f"python3 {host.home}/hook.py"}
-    host.settings(hooks={"PreToolUse": [{"matcher": matcher, "hooks": [command]}]})
 
 
 def reviewed(server):
@@ -48,11 +46,9 @@ def test_reviewers_share_a_prefix_and_the_diff_is_in_no_system_text(stage, mode)
 
 def test_a_hook_sees_each_reviewers_role_and_one_that_rewords_the_brief_is_obeyed(stage):
     host, server = stage()
-    reword = "{'hookEventName': 'PreToolUse', 'updatedInput': given | {'prompt': given['prompt'] + '\\nBe kind.'}}"
-    log = "open(sys.argv[0] + '.seen', 'a').write(given['prompt'])"
-    hook(host, "Agent", f"{log}\nprint(json.dumps({{'hookSpecificOutput': {reword}}}))")
+    seen = hook(host, "edit(prompt=given['prompt'] + ' Be kind.')")
     assert host.print(GO).returncode == 0
-    assert all(f"REVIEWER_ROLE: {name}" in (host.home / "hook.py.seen").read_text() for name in REVIEWERS)
+    assert all(any(f"REVIEWER_ROLE: {name}" in it["prompt"] for it in seen()) for name in REVIEWERS)
     assert reviewed(server) == sorted(REVIEWERS) and all("Be kind." in it.text for it in server.of("reviewer"))
 
 
@@ -88,7 +84,8 @@ def test_reviewers_start_afresh_when_the_user_has_edited_since(stage, repo):
 def test_only_the_first_retry_has_the_same_implementer_and_every_judge_is_new(stage, flag):
     fault = {"priority": "High", "description": "The rate is taken twice."}
     failure = replies.graded(fault, score=2) if flag else replies.failing()
-    host, server = stage({"step-planner": replies.plan(1), "judge": [failure, failure]})
+    named = Act(replies.handoff(["step1.py"], more="SUBJECT: Add a rate"), {"step1.py": "RATE = 1\n"})
+    host, server = stage({"step-planner": replies.plan(1), "implementer": [named], "judge": [failure, failure]})
     assert host.print(f"/do-in-steps Add it{flag}").returncode == 0
     takes = [[it for it in server.of("implementer") if it.agent == agent] for agent in agents(server, "implementer")]
     assert ["The rate is taken twice." in some[0].text for some in takes] == [False, True]
@@ -120,3 +117,19 @@ def test_roles_keep_the_users_instructions_and_hear_of_git_only_if_the_task_does
     told = server.of("implementer")[0].text
     assert "Amounts are in cents." in told and "Primary working directory" in told
     assert ("gitStatus" in told, "Co-Authored-By" in told) == (asks_for_git, asks_for_git)
+
+
+def test_what_a_stopped_agent_has_used_is_counted(stage, repo):
+    never = threading.Event()
+    slow = Act(calls=[("Read", {"file_path": str(repo / "cart.py")})], held=never)
+    host, server = stage({"step-planner": replies.plan(1), "judge": slow})
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(host.print, "/do-in-steps Add it")
+        eventually(lambda: server.of("judge")[1:])
+        sadd("stop")
+        assert running.result().returncode == 1
+    never.set()
+    ledger = Session.open().read().ledger
+    (cut,) = (call for call in ledger.calls if call.offer.role == "judge")
+    assert cut.launched and cut.reply.usage.cost and cut.reply.usage.tokens >= server.of("judge")[0].size // 4
+    assert ledger.spent == pytest.approx(sum(call.reply.usage.cost for call in ledger.calls))

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from hooking import hook
 from playing import eventually, sadd_json
 from sadd import plugin
 from sadd.setup.installation import copy_plugin
@@ -17,29 +18,6 @@ SPECIALIST = {"step-planner": replies.plan([replies.step(1, agent="developer")])
 GO = "/do-in-steps Add it"
 MODES = ["manual", "acceptEdits", "auto", "plan"]
 ROLES = ["sadd:implementer", "sadd:judge", "sadd:meta-judge", "sadd:step-planner"]
-HOOK = """import json, sys
-given = json.load(sys.stdin)["tool_input"]
-with open(sys.argv[0] + ".seen", "a") as seen:
-    seen.write(json.dumps(given) + "\\n")
-
-def answer(**fields):
-    print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **fields}}))
-
-def decide(decision):
-    answer(permissionDecision=decision, permissionDecisionReason="Ticket not found")
-
-def edit(**changes):
-    answer(updatedInput=given | changes)
-
-"""
-
-
-def hook(host, code, matcher="Agent"):
-    """Return a function that gives the inputs which the hook has seen."""
-    (host.home / "hook.py").write_text(HOOK + code)
-    command = {"type": "command", "command": f"python3 {host.home}/hook.py"}
-    host.settings(hooks={"PreToolUse": [{"matcher": matcher, "hooks": [command]}]})
-    return lambda: [json.loads(line) for line in (host.home / "hook.py.seen").read_text().splitlines()]
 
 
 def install_developer(repo, more=""):

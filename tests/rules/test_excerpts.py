@@ -25,10 +25,18 @@ def test_a_citation_as_models_write_it(said):
 
 
 def test_several_ranges_one_line_and_a_whole_file():
-    found = places_in(["a.py:1-5, 30-40", "b.py:50", "`c.py` — helpers", "d.py (all of it)", "e-f.py"])
+    found = places_in(["a.py:1-5, 30-40", "b.py:50", "`c.py` — helpers", "d.py::f", "e-f.py"])
     assert list(found) == [
         *(Place("a.py", 1, 5), Place("a.py", 30, 40), Place("b.py", 40, 60)),
-        *(Place("c.py"), Place("d.py"), Place("e-f.py")),
+        *(Place("c.py"), Place("d.py::f"), Place("d.py"), Place("e-f.py")),
+    ]
+
+
+def test_odd_names_and_two_files_in_one_citation():
+    found = places_in(["adr#12.md:1-1", "01 - intro.md", "a.rst:1-2, `b.ini:3-4`"])
+    assert list(found) == [
+        *(Place("adr#12.md", 1, 1), Place("01 - intro.md"), Place("01")),
+        *(Place("a.rst", 1, 2), Place("b.ini", 3, 4)),
     ]
 
 

@@ -36,6 +36,8 @@ def test_rules_from_both_folders_reach_their_role_and_are_frozen(repo, scratch_h
         ("config.yaml", "max_retry: 2", "Did you mean max_retries?"),
         ("config.yaml", "models: {jugde: opus}", "Did you mean judge?"),
         ("config.yaml", "models: {judge: gpt}", "'gpt'"),
+        ("config.yaml", "effort: {judge: 9}", "`effort.judge`: Unknown value '9'. Choose from: low"),
+        ("config.yaml", "effort: high", "judge: high"),
         ("config.yaml", "max_retries: -1", "max_retries"),
         ("config.yaml", "check_timeout: soon", "check_timeout"),
         ("config.yaml", "budget_usd: 1,50", "amount of dollars"),

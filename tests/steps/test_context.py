@@ -59,3 +59,10 @@ def test_a_rubric_with_spelled_out_levels_still_counts_and_the_judge_is_spared_t
     run = play({"step-planner": replies.plan(1), "meta-judge": rubric})
     (brief,) = run.cast.prompts("judge")
     assert run.status == "passed" and "CK-1 (essential): Is an unknown code ignored?" in brief and "Superb" not in brief
+
+
+def test_a_link_and_text_in_another_encoding_are_named_and_not_quoted(repo):
+    (repo / "link.py").symlink_to("cart.py")
+    (repo / "old.txt").write_bytes("割引".encode("shift_jis"))
+    brief = briefs(play(plan(read=["link.py", "old.txt", "gone.py:1-2"]), until="step-2"))["implementer"]
+    assert "Not quoted: `link.py`, `old.txt`." in brief and "gone.py" not in brief

@@ -229,3 +229,9 @@ def test_pir2_mentions_it_only_after_a_trivial_task(repo, flags, lines, is_hinte
     built = Act(replies.implementation(["step1.py"]), {"step1.py": "A = 1\n" * lines})
     run = pir2({"planner": replies.blueprint(flags=flags), "implementer": built})
     assert run.status == "passed" and ("`--quick`" in run.summary) == is_hinted
+
+
+def test_the_checks_of_an_undone_run_are_not_taken(repo):
+    assert play(typed='--quick --check "test -f cart.py" Add it').status == "passed"
+    assert sadd("undo", "--yes").returncode == 0
+    assert "test -f cart.py" not in play(typed="--quick Add it again").commands

@@ -23,7 +23,7 @@ from sadd.drivers.words import send_words
 from sadd.engine import briefs
 from sadd.engine.gates import Gate
 from sadd.engine.ledger import offer_name
-from sadd.engine.records import Offer, Reply
+from sadd.engine.records import CutShort, Offer, Reply
 from sadd.engine.requests import Action, Ask, Check, Converse, Launch
 from sadd.errors import SaddError
 from sadd.messages import _
@@ -246,7 +246,7 @@ class ModDriver:
             return self.session.advance()
         result: Reply | CheckResult | str
         if isinstance(action, Launch):
-            result = self.authors.take_reply(action, message)
+            self.authors.remember(action, result := self._reply(message))
         elif isinstance(action, Check):
             result = outcomes.check(message, self._log(action))
         elif isinstance(action, Ask) and "answer" in message:
@@ -264,10 +264,15 @@ class ModDriver:
         finally:
             self.calls.forget(action.ticket)
 
+    def _reply(self, message: Message) -> Reply:
+        return outcomes.reply(message, self.session.read().ledger.used_by(message.get("agentId", "")))
+
     def _cancel(self, names: Sequence[str]) -> None:
         for name in names:
             if isinstance(action := self.issued.pop(name), Check):
                 self._log(action).unlink(missing_ok=True)
-        if names:
-            with suppress(HostGoneError):
-                self.pipe.call("cancel", ids=names)
+        with suppress(HostGoneError):
+            for stopped in self.pipe.call("cancel", ids=names).get("stopped", ()) if names else ():
+                with self.session.journal.transaction():
+                    offer = self.session.journal.read(offer_name(stopped["id"]), Offer)
+                    self.session.journal.append("cut short", "", CutShort(offer, self._reply(stopped)))

@@ -28,7 +28,7 @@ _OPENING = 8
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
-def total_usage(message: Message) -> Usage:
+def _total_usage(message: Message) -> Usage:
     """Over all the agent's turns so far."""
     tokens = sum(model.get(kind, 0) for model in message.get("usage") or () for kind in _TOKENS)
     return Usage(tokens, message.get("cost"))
@@ -39,7 +39,7 @@ def reply(message: Message, before: Usage | None) -> Reply:
     if "deny" in message or "thrown" in message:
         return _failed_launch(message)
     failure: Failure
-    total, earlier, error = total_usage(message), before or Usage(), message.get("error", "")
+    total, earlier, error = _total_usage(message), before or Usage(), message.get("error", "")
     cost = None if total.cost is None else max(0, total.cost - (earlier.cost or 0))
     usage = Usage(max(0, total.tokens - earlier.tokens), cost, message.get("ms", 0) / 1000)
     if message["reason"] == "answer":
@@ -60,6 +60,7 @@ def reply(message: Message, before: Usage | None) -> Reply:
         usage=usage,
         continued=before is not None,
         model=next((name for name in get_args(Model) if name in model), model),
+        agent=message.get("agentId", ""),
         resets_at=_resets_at(message) if failure == "limit" else None,
     )
 

@@ -3,13 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from msgspec.structs import replace
-
 from sadd import templates
-from sadd.drivers import outcomes
 from sadd.drivers.pipe import Message
 from sadd.engine import briefs
-from sadd.engine.records import Offer, Reply, Usage
+from sadd.engine.records import Offer, Reply
 from sadd.engine.requests import Launch
 from sadd.engine.run import Run
 
@@ -19,36 +16,26 @@ _OWN_PART = "\n## REVIEWER_ROLE: "
 _LONGEST_REMIT = 1500
 
 
-@dataclass(frozen=True)
-class Author:
-    id: str
-    offer: Offer
-    # By its last reply.
-    used: Usage
-
-
 @dataclass
 class Authors:
-    """For each ticket, the agent that last answered it."""
+    """For each ticket, the id of the agent that last answered it, and what that was launched as."""
 
-    known: dict[str, Author] = field(default_factory=dict)
+    known: dict[str, tuple[str, Offer]] = field(default_factory=dict)
 
     def message_for(self, run: Run, launch: Launch, rules: briefs.ReadRules) -> Message:
         """What to tell which earlier agent, in place of launching a new one. Empty if there is none to tell."""
         earlier = self.known.pop(launch.continues, None)
-        if earlier and replace(earlier.offer, ticket=launch.ticket) == launch.offer:
+        if earlier and (earlier[1].agent, earlier[1].model) == (launch.offer.agent, launch.offer.model):
             self.known[launch.ticket] = earlier
         if launch.ticket not in self.known or not (launch.continues or launch.rejected):
             return {}
         text = briefs.repair(launch) if launch.rejected else briefs.brief(run, launch, rules, is_continued=True)
-        return {"agentId": self.known[launch.ticket].id, "message": text}
+        return {"agentId": self.known[launch.ticket][0], "message": text}
 
-    def take_reply(self, launch: Launch, message: Message) -> Reply:
-        author = self.known.pop(launch.ticket, None)
-        reply = outcomes.reply(message, author.used if author and author.id == message.get("agentId") else None)
+    def remember(self, launch: Launch, reply: Reply) -> None:
+        self.known.pop(launch.ticket, None)
         if not reply.failure:
-            self.known[launch.ticket] = Author(message["agentId"], launch.offer, outcomes.total_usage(message))
-        return reply
+            self.known[launch.ticket] = reply.agent, launch.offer
 
 
 @dataclass

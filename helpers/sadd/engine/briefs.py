@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -108,6 +109,7 @@ class Evidence:
         then = self._texts(self._run.tree.moments[0], wanted)[1] if cited and moment.index else now
         chosen = excerpts.choose(places, then, now, room)
         absent = [path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in present)]
+        planned = set(map(self._inside, paths))
         whole = {it.place.path for it in chosen if it.text == now[it.place.path]}
         copies = {path: f"{zlib.crc32(now[path].encode()):08x}.txt" for path in now if keeps_copy and path not in whole}
         for path, name in copies.items():
@@ -118,7 +120,7 @@ class Evidence:
             excerpts=[it for it in chosen if it.text is not None],
             unshown=[it.place for it in chosen if it.text is None] + withheld,
             copies=list(copies.items()),
-            absent=absent,
+            absent=[path for path in absent if path in planned],
         ).strip()
 
     def _inside(self, path: str) -> str:
@@ -127,16 +129,16 @@ class Evidence:
         return "" if path.startswith(("/", ":")) or ".." in path.split("/") or "\0" in path else path
 
     def _texts(self, moment: Moment, paths: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-        """The files that the snapshot has there, and the text of each that is no secret, not binary and not huge."""
+        """The files that the snapshot has there, and the text of each that is UTF-8 and not secret, a link or huge."""
         objects = self._run.tree.store.objects
         entries = objects.entries(moment.tree, paths)
-        readable = sorted(self._readable([path for path in paths if path in entries]))
-        contents = zip(readable, objects.contents([entries[path] for path in readable]), strict=True)
-        return list(entries), {
-            path: self._secrets.masked(content.decode(errors="replace"))
-            for path, content in contents
-            if len(content) <= LARGEST_QUOTED_FILE and b"\0" not in content
-        }
+        readable = sorted(self._readable([path for path in paths if entries.get(path, "").startswith("100")]))
+        texts = {}
+        for path, content in zip(readable, objects.contents([entries[path] for path in readable]), strict=True):
+            with suppress(UnicodeDecodeError):
+                if len(content) <= LARGEST_QUOTED_FILE and b"\0" not in content:
+                    texts[path] = self._secrets.masked(content.decode())
+        return list(entries), texts
 
     def note(self, path: Path, most: int = 12_000) -> str:
         """The end of one of sadd's own logs or the host's memory files, unless a rule denies reading it."""

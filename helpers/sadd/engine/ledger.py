@@ -12,6 +12,7 @@ from sadd.engine.records import (
     Answer,
     Checked,
     Control,
+    CutShort,
     End,
     Grant,
     Inspection,
@@ -21,6 +22,7 @@ from sadd.engine.records import (
     Probed,
     Reply,
     Start,
+    Usage,
     Weakened,
 )
 from sadd.errors import SaddError
@@ -148,7 +150,7 @@ class Ledger:
 
     @property
     def spent(self) -> float:
-        return sum(reply.usage.cost or 0 for reply in self._journal.values("reply", Reply))
+        return sum(reply.usage.cost or 0 for reply in self._replies)
 
     @property
     def notes(self) -> list[str]:
@@ -183,7 +185,18 @@ class Ledger:
             offered = offer_name(entry.name)
             began = entry.at - reply.usage.seconds if reply.usage.seconds else self._journal.named[offered].at
             calls.append(Call(self._journal.read(offered, Offer), reply, began, entry.at))
-        return calls
+        for entry, cut in self._journal.with_entries("cut short", CutShort):
+            calls.append(Call(cut.offer, cut.reply, entry.at - (cut.reply.usage.seconds or 0), entry.at))
+        return sorted(calls, key=lambda call: call.ended)
+
+    def used_by(self, agent: str) -> Usage | None:
+        """Over all its earlier work. None for an agent that has had none."""
+        used = [reply.usage for reply in self._replies if agent and reply.agent == agent]
+        return Usage(sum(it.tokens for it in used), sum(it.cost or 0 for it in used)) if used else None
+
+    @property
+    def _replies(self) -> list[Reply]:
+        return self._journal.values("reply", Reply) + [it.reply for it in self._journal.values("cut short", CutShort)]
 
     @property
     def launches(self) -> Counter[str]:

@@ -137,6 +137,8 @@ class Reply(Struct, omit_defaults=True):
     resets_at: float | None = None
     # The `errors` in the run's language, unless that is English.
     translated_errors: list[str] = []
+    # The host's id of the agent, where the driver knows it.
+    agent: str = ""
 
     @property
     def complaints(self) -> list[str]:
@@ -277,3 +279,10 @@ class End(Struct):
     changes: list[Change]
     # For a run that passed, whatever was not verified.
     unverified: list[str] = []
+
+
+class CutShort(Struct):
+    """An agent that was stopped at work. Its launch stays open, but what it used is spent."""
+
+    offer: Offer
+    reply: Reply

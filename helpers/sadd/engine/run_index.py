@@ -144,13 +144,18 @@ def earlier_runs(root: Path, now: str, most: int = 5) -> Iterator[tuple[str, lis
 
 
 def earlier_checks(root: Path, now: str, cwd: str, most: int = 10) -> list[str]:
-    """Those that really ran in the latest finished run that had any, and that was started in the same folder."""
+    """Those that really ran in the latest finished run that had any, and that was started in the same folder.
+
+    An undone run's may need its files, and one that a later run could not run is no use either.
+    """
+    useless: set[str] = set()
     for run in [run for run in reversed(run_ids(root)) if run != now][:most]:
         with suppress(SaddError):
             ledger = ledger_of(root, run)
             last = {check.command: check for check in ledger.checks if not check.is_probe}
-            ran = [command for command, check in last.items() if check.result.ran]
-            if ran and ledger.end and ledger.start.cwd == cwd:
+            useless.update(command for command, check in last.items() if check.result.status == "could not run")
+            ran = [command for command, check in last.items() if check.result.ran and command not in useless]
+            if ran and ledger.end and not ledger.undone and ledger.start.cwd == cwd:
                 return ran
     return []
 

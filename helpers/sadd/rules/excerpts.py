@@ -10,8 +10,8 @@ from sadd.patterns import pattern
 # A file that is cited with no lines is quoted only if it is this short.
 LONGEST_WHOLE = 6000
 _RANGE = r"L?(\d{1,9})(?: ?(?:[-–—~〜]|\.\.|to) ?L?(\d{1,9}))?"
-_LINES = pattern(rf"`?(?:[:：#] ?|,? \(?lines? )({_RANGE}(?:, ?{_RANGE})*)")
-_BARE_PATH = pattern(r"`([^`]+)`|(.+?)(?: [-–—(].*)?$")
+_LINES = pattern(rf"`?(?:[:：#] ?|,? \(?lines? )({_RANGE}(?:, ?{_RANGE})*)(?![\w/]|\.\w)")
+_REMARK = pattern(r"::| [-–—(]")
 # A single line is a pointer, which says little without its neighbours.
 _AROUND_ONE_LINE = 10
 
@@ -33,17 +33,18 @@ class Excerpt:
 
 
 def places_in(citations: Iterable[str]) -> Iterator[Place]:
+    """Where a name may hold what looks like a remark, both readings are given."""
     for citation in citations:
-        text = citation.strip().partition("\n")[0][:1000]
-        if lines := _LINES.search(text):
-            path = text[: lines.start()].rpartition("`")[2].strip()
+        text, start = citation.strip().partition("\n")[0][:1000], 0
+        for lines in _LINES.finditer(text):
+            path, start = text[start : lines.start()].rpartition("`")[2].strip(" ,;"), lines.end()
             for first, last in re.findall(_RANGE, lines[1]):
-                span = (
-                    (int(first), int(last)) if last else (int(first) - _AROUND_ONE_LINE, int(first) + _AROUND_ONE_LINE)
-                )
+                margin = 0 if last else _AROUND_ONE_LINE
+                span = int(first) - margin, int(last or first) + margin
                 yield Place(path, max(1, min(span)), max(1, *span))
-        elif bare := _BARE_PATH.match(text):
-            yield Place(bare[1] or bare[2])
+        if not start:
+            name = text.split("`")[1] if "`" in text else text
+            yield from map(Place, dict.fromkeys((name, _REMARK.split(name)[0])))
 
 
 def choose(places: Sequence[Place], then: Mapping[str, str], now: Mapping[str, str], room: int) -> list[Excerpt]:
