@@ -119,8 +119,12 @@ not-run:
     - {{ _("You declined %(command)s.", command=shown) }}
     {% elif found.standing == "denied" and result.denied_by == "hook" %}
     - {{ _("A hook of yours blocked %(command)s.", command=shown) }} {{ result.output | inline(300) }}
+    {% elif found.standing == "denied" and result.denied_by == "deny rule" %}
+    - {{ _("%(command)s was denied by one of your deny rules, which no allow rule overrides. Change that rule in `/permissions`, or use another check.", command=shown) }}
+    {% elif found.standing == "denied" and not rules[command] %}
+    - {{ _("%(command)s was denied. It is too complex for an allow rule of its own. Say yes to it in a terminal, or move it into a script and allow that.", command=shown) }} {{ result.output | inline(300) }}
     {% elif found.standing == "denied" %}
-    - {{ _("%(command)s was denied. It needs the allow rule %(rule)s.", command=shown, rule=("Bash(" ~ command ~ ")") | line(300) | code) }} {{ result.output | inline(300) }}
+    - {{ _("%(command)s was denied. It needs the allow rule %(rule)s, and no ask rule may match it.", command=shown, rule=rules[command] | map("line", 300) | map("code") | join(" + ")) }} {{ result.output | inline(300) }}
     {% elif found.standing == "timed out" and result.limit %}
     - {{ _("%(command)s was cut short by %(limit)s.", command=shown, limit=result.limit) }}
     {% elif found.standing == "timed out" %}

@@ -24,6 +24,8 @@ _IGNORE_FILES = {
     ".gitignore": "*\n",
     ".prettierrc.yaml": "requirePragma: true\n",
 }
+# The ending of a file in the inbox that holds a check's output before it is masked.
+RAW_OUTPUT = ".out"
 # What stays in the runs folder at all times.
 FIXTURES = frozenset({_ID, "inbox", *_IGNORE_FILES})
 
@@ -54,6 +56,14 @@ def runs_folder(root: Path) -> Path:
         if not (folder / name).exists():
             files.write(folder / name, text)
     return folder
+
+
+def remove_raw_output(root: Path) -> None:
+    """A check that was cut off, as by closing the terminal, has left it there."""
+    inbox = root / RUNS / "inbox"
+    if not inbox.is_symlink() and not inbox.parent.is_symlink():
+        for path in inbox.glob(f"*{RAW_OUTPUT}"):
+            path.unlink(missing_ok=True)
 
 
 def handoff_path(root: Path) -> Path:

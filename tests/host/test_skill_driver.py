@@ -389,3 +389,88 @@ def test_in_the_terminal_a_slow_agent_is_waited_for_launched_once_and_ended_by_a
 def test_sadd_run_works_without_the_mod(stage):
     host, _ = without_mod(stage, ONE)
     assert host.sadd("run", "do-in-steps", "Add it", "--permission-mode", "acceptEdits").returncode == 0
+
+
+QUICK = "/do-in-steps --quick Add it"
+NESTED = [
+    "sh d.sh && true",
+    "sh d.sh | cat",
+    "(cd . && sh d.sh)",
+    "{ sh d.sh; }",
+    'echo "$(sh d.sh)"',
+    """python3 -c 'print({"a": 1})\n# b' && for n in 1; do sh d.sh; done""",
+]
+
+
+def with_checks(repo, *commands):
+    config = json.dumps({"checks": commands})
+    shop.write(repo, {".sadd/config.yaml": config, "d.sh": f"pwd >> {repo.parent}/ran", "web/keep": ""})
+    return repo.parent / "ran"
+
+
+def naming(command, files=None):
+    """A quick run's implementer, whose check gets its baseline in a copy."""
+    report = f"{replies.handoff(['a.py'])}\n### Project checks\n- `{command}`\n"
+    return {"implementer": Act(report, {"a.py": "A = 1\n", **(files or {})})}
+
+
+@both_hosts
+@pytest.mark.parametrize("kind", ["deny", "ask"])
+def test_a_rule_holds_for_every_part_of_a_check(stage, repo, old, kind):
+    ran = with_checks(repo, "sh d.sh", *NESTED)
+    rules = {"permissions": {"allow": ["Bash"], kind: ["Bash(sh d.sh)"]}}
+    said = without_mod(stage, {}, old, settings=rules, project=repo / "web")[0].print(QUICK).stdout
+    assert not ran.exists() and said.count("was denied") == 1 + len(NESTED), said
+    assert ("allow rule `" in said) == (kind == "ask")
+
+
+@both_hosts
+def test_every_kind_of_check_runs_where_bash_is_allowed(stage, repo, old):
+    ran = with_checks(repo, *NESTED)
+    said = without_mod(stage, {}, old)[0].print(QUICK, "--allowedTools", "Bash").stdout
+    assert status() == "passed" and ran.read_text().split() == [str(repo)] * 2 * len(NESTED), said
+
+
+@both_hosts
+def test_a_check_runs_from_a_subfolder_on_its_plain_rule(stage, repo, old):
+    ran = with_checks(repo, "sh d.sh", "sh d.sh | cat")
+    host, _ = without_mod(
+        stage, {"implementer": Act(replies.handoff(["web/a.py"]), {"a.py": ""})}, old, project=repo / "web"
+    )
+    said = host.print(QUICK, "--allowedTools", "Bash(sh d.sh)").stdout
+    assert status() == "passed" and ran.read_text().split() == [str(repo)] * 4, said
+
+
+@both_hosts
+def test_a_rule_holds_in_the_copy(stage, repo, old):
+    shop.write(repo, {"d.sh": f"touch {repo.parent}/ran"})
+    host, _ = without_mod(stage, naming("sh d.sh"), old, settings={"permissions": {"ask": ["Bash(sh *)"]}})
+    assert "was denied" in host.print(QUICK, "--allowedTools", "Bash").stdout and not (repo.parent / "ran").exists()
+
+
+@pytest.mark.parametrize("slip", ["only the helper", "without the parts"])
+def test_the_helper_runs_no_check_that_the_rules_have_not_seen(stage, repo, slip):
+    def change(calls):
+        if slip == "without the parts":
+            return calls[1:]
+        return [call("Bash", command=calls[1]["input"]["command"].partition("fi; ")[2]), *calls]
+
+    ran = with_checks(repo, "(sh d.sh)")
+    rules = {"permissions": {"allow": ["Bash"], "ask": ["Bash(sh *)"]}}
+    host, server = without_mod(stage, {}, True, Relay(once(change, "relay check")), rules)
+    host.print(QUICK)
+    assert not ran.exists() and "did not make the calls for it" in server.of("relay")[-1].text
+
+
+@pytest.mark.parametrize("command", ["sh t.sh", "sh t.sh | cat"])
+def test_raw_output_is_private_and_a_stop_removes_it(stage, repo, terminal, command):
+    shop.write(repo, {".sadd/config.yaml": f"checks: [{command}]", "t.sh": "echo zebra; sleep 5"})
+    host, _ = without_mod(stage, {})
+    screen = terminal(host, "--allowedTools", "Bash(sh *)")
+    screen.type(QUICK)
+    inbox = repo / ".ai-pir-runs/inbox"
+    eventually(lambda: any(it.stat().st_size for it in inbox.glob("*.out")), 60)
+    assert {it.stat().st_mode & 0o777 for it in inbox.iterdir()} == {0o600}
+    screen.close()
+    host.sadd("stop")
+    assert list(inbox.glob("*.out")) == []

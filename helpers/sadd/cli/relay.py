@@ -35,6 +35,16 @@ def next_calls(token: str) -> None:
     _tell(lambda: relaying.carry_on(token))
 
 
+@relay.command()
+@click.argument("token")
+def check(token: str) -> None:
+    """Run the check that the same Bash call names."""
+    try:
+        click.echo(relaying.run_check(token), nl=False)
+    except SaddError as error:
+        click.echo(printable(str(error)))
+
+
 @relay.command(context_settings={"ignore_unknown_options": True})
 @click.argument("flags", nargs=-1, type=click.UNPROCESSED)
 def commit(flags: tuple[str, ...]) -> None:

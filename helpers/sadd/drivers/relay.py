@@ -3,6 +3,7 @@
 It carries no text back: the task, the replies and the user's answers are read from the host's transcripts.
 """
 
+import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from functools import partial
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from sadd import migrations, templates
+from sadd import migrations, project, templates
 from sadd.commits.records import is_due
 from sadd.drivers import conversation, relay_orders, relayed_calls
 from sadd.drivers.relay_orders import COMMIT, LISTING, Listing, Order, last_listing, listings
@@ -70,6 +71,30 @@ def carry_on(token: str) -> str:
         )
     relay, call = found
     return _Turn(_session_of(relay), transcripts, relay, call).take()
+
+
+def run_check(token: str) -> str:
+    """Run a check from inside the Bash call that names it. That this call is under way shows that it was allowed."""
+    transcripts, words = Transcripts(), f" relay check {token}"
+    if found := _caller(transcripts, words):
+        relay, deadline = found[0], time.monotonic() + FLUSH_SECONDS
+        orders = listings(_session_of(relay).read())[-1].orders
+        order = next((it for it in orders if it.script and it.input["command"].endswith(words)), None)
+        while order and time.monotonic() < deadline:
+            if _is_allowed(order, list(relay.refresh().calls.values())):
+                shell = ["bash", "-c", order.script]
+                return subprocess.run(shell, stdin=subprocess.DEVNULL, capture_output=True, check=False).stdout.decode()
+            time.sleep(POLL_SECONDS)
+    raise SaddError(_("The check was not run, because the relay did not make the calls for it as ordered."))
+
+
+def _is_allowed(order: Order, calls: list[Call]) -> bool:
+    """The host runs a message's shell commands in turn, so the first without a result is the one that is running."""
+    running = next((it for it in calls if it.tool == "Bash" and it.result is None), None)
+    if not running or running is not order.call_among(calls):
+        return False
+    parts = order.for_parts and order.for_parts.call_among(calls)
+    return not order.parts or bool(parts and parts.result is not None and not parts.is_error)
 
 
 def report(text: str) -> str:
@@ -175,6 +200,8 @@ class _Turn:
         with suppress(Timeout), FileLock(self.session.private / "relay.lock", timeout=1):
             listing = first or listings(self.session.read())[-1]
             if listing.relay == self.relay.id:
+                if first:
+                    project.remove_raw_output(self.session.root)
                 self.orders = {order.name: order for order in listing.orders}
                 return self._instruct(self._wait(), listing)
         if stops := self._stops([]):
@@ -209,6 +236,11 @@ class _Turn:
     def _call_for(self, name: str) -> Call | None:
         return self.orders[name].call_among(self.calls) if name in self.orders else None
 
+    def _refusal_of_parts(self, name: str) -> Call | None:
+        order = self.orders[name].for_parts if name in self.orders else None
+        call = order and order.call_among(self.calls)
+        return call if call and call.is_error else None
+
     def _collect(self, state: State) -> State:
         """A result that comes in after a stop is kept too."""
         for action in state.requests:
@@ -218,11 +250,14 @@ class _Turn:
         return state
 
     def _result(self, state: State, action: Launch | Check) -> Reply | CheckResult | None:
-        call = self._call_for(action.name)
+        call = self._refusal_of_parts(action.name) or self._call_for(action.name)
         if not call or call.result is None:
             return None
         if isinstance(action, Check):
-            return relayed_calls.check(call, relay_orders.file_of(state.run, action), state.run.settings.check_timeout)
+            log = relay_orders.file_of(state.run, action)
+            # A stop removes the output, so a resume runs the check again.
+            is_dropped = not log.exists() and not self.session.ledger.active
+            return None if is_dropped else relayed_calls.check(call, log, state.run.settings.check_timeout)
         try:
             return relayed_calls.reply(self.transcripts, self.relay, call, self.orders[action.name].brief)
         except UndeliveredError:
@@ -256,7 +291,8 @@ class _Turn:
 
     def _not_made(self, orders: list[Order]) -> list[Order]:
         """Agents come first, so that they run side by side."""
-        return sorted((it for it in orders if not it.call_among(self.calls)), key=lambda order: order.tool)
+        calls = (it for order in orders if not order.call_among(self.calls) for it in (order.for_parts, order) if it)
+        return sorted((it for it in calls if not it.call_among(self.calls)), key=lambda order: order.tool)
 
     def _new(self, order: Order) -> Order:
         return replace(order, since=len(self.calls))

@@ -1,6 +1,6 @@
 """The tool calls that the relay is told to make, and the journal's record of them."""
 
-import re
+import os
 import shlex
 import zlib
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from sadd.engine import briefs
 from sadd.engine.journal import Entry
 from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
+from sadd.rules import shell_parts
 from sadd.runs.session import State
 
 # As the skill writes it, so that the skill's `allowed-tools` match.
@@ -39,6 +40,14 @@ class Order(Struct, omit_defaults=True):
     brief: str = ""
     # How often the relay has come back without it.
     missed: int = 0
+    # The shell line that `sadd relay check` runs, once the host has allowed this call.
+    script: str = ""
+    # A line that runs nothing and names each part of the check. The host must have allowed it first.
+    parts: str = ""
+
+    @property
+    def for_parts(self) -> "Order | None":
+        return Order("", "Bash", {"command": self.parts}, self.since) if self.parts else None
 
     @property
     def line(self) -> str:
@@ -82,11 +91,15 @@ def _words(value: object) -> list[str]:
 def file_of(run: Run, action: Action) -> Path:
     """For its brief or its output. Each request of the relay's repeats every path so far, so this one is short."""
     key = zlib.crc32(f"{run.id} {action.name}".encode())
-    return project.runs_folder(run.root) / "inbox" / f"{key:08x}.txt"
+    return (
+        project.runs_folder(run.root)
+        / "inbox"
+        / f"{key:08x}{project.RAW_OUTPUT if isinstance(action, Check) else '.txt'}"
+    )
 
 
 def brief_file(run: Run, action: Action, text: str) -> str:
-    files.write(path := file_of(run, action), text)
+    files.write(path := file_of(run, action), text, mode=0o600)
     return str(path)
 
 
@@ -97,17 +110,27 @@ def for_launch(run: Run, launch: Launch) -> Order:
 
 
 def for_check(run: Run, check: Check) -> Order:
-    """The command stays in plain sight of the user's rules, and the shell reports how it exited."""
-    log, command = file_of(run, check), check.script
-    log.parent.mkdir(exist_ok=True)
-    log.unlink(missing_ok=True)
-    if Path.cwd() != check.cwd:
-        command = f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
-    # The host matches no rule against a group or against `$?`, so a simple command gets neither.
-    if not re.fullmatch(r"(?!cd )[^;&|#\n]+", command):
-        command = f"({command}\n)"
-    line = f"{command} > {shlex.quote(str(log))} 2>&1 && echo {EXITED} 0 || echo {EXITED} 1"
-    return Order(check.name, "Bash", {"command": line, "timeout": int(run.settings.check_timeout * 1000)})
+    """The command stays in plain sight of the user's rules, and the shell reports how it exited.
+
+    With a group anywhere in a line, no allow rule matches, and an older host overlooks deny and ask rules. So a check
+    that needs a shell of its own stands in a branch that is never taken, and `sadd relay check` runs it in that call.
+    """
+    command, timeout = check.command.strip(), int(run.settings.check_timeout * 1000)
+    files.write(path := file_of(run, check), "", mode=0o600)
+    log = shlex.quote(str(path))
+    if shell_parts.is_simple(command) and not check.preamble and Path.cwd() == check.cwd == run.root:
+        # The host matches no rule against `$?`.
+        line = f"{command} >> {log} 2>&1 && echo {EXITED} 0 || echo {EXITED} 1"
+        return Order(check.name, "Bash", {"command": line, "timeout": timeout})
+    line = f"{shell_parts.never_run(command)}; {LAUNCH} relay check {os.urandom(4).hex()}"
+    inside = f"cd {shlex.quote(str(check.cwd))} || exit 127; {check.preamble}eval {shlex.quote(command)}"
+    return Order(
+        check.name,
+        "Bash",
+        {"command": line, "timeout": timeout},
+        script=f'umask 077; exec 3>> {log}; umask {files.umask():o}; ({inside}) >&3 2>&1 3>&-; echo "{EXITED} $?"',
+        parts="" if shell_parts.is_plain(command) else " || ".join(["true", *shell_parts.parts(command)]),
+    )
 
 
 def commit_line(state: State, flags: Sequence[str] = ()) -> str:

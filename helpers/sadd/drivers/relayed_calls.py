@@ -182,6 +182,8 @@ def check(call: Call, log: Path, timeout: float) -> CheckResult:
         result = outcomes.check({"timedOut": True}, log)
         return replace(result, limit=outcomes.host_limit(allowed) if allowed < int(timeout) else "")
     is_refused = call.is_error and not text.startswith("Exit code")
+    if outcomes.EXITED not in text and log.exists() and not log.stat().st_size:
+        log.unlink()  # What the host said is then the only output.
     result = outcomes.check({"deny" if is_refused else "text": text}, log)
-    # The line tells only whether the command failed.
-    return replace(result, exit_code=None) if result.status == "failed" else result
+    # The line of a simple command says 1 for any failure.
+    return replace(result, exit_code=None) if result.exit_code == 1 else result

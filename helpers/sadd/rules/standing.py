@@ -45,7 +45,9 @@ class CheckResult(Struct, omit_defaults=True):
         return self.status in ("passed", "failed")
 
     @property
-    def denied_by(self) -> Literal["user", "hook", "rules"]:
+    def denied_by(self) -> Literal["user", "hook", "deny rule", "rules"]:
+        if self.output.startswith("Permission to use Bash with command"):
+            return "deny rule"
         return "user" if self.output == DECLINED else "hook" if "PreToolUse" in self.output else "rules"
 
 

@@ -128,6 +128,7 @@ def open_run(root: Path, begun: Start, copies: Mapping[str, bytes] = {}) -> Sess
         else:
             _refuse_if_busy(root)
             OwnFiles(root).put_back()
+            project.remove_raw_output(root)
             name = f"apply {begun.task}" if begun.applies else begun.task or begun.workflow
             run_id = project.new_run_folder(root, name, taken).name
         Store(root).warm_up()
@@ -197,6 +198,7 @@ def stop(session: Session) -> State | None:
     except SaddError:
         files.write(session.private / _ABANDONED, "")
         OwnFiles(session.root).put_back()
+        project.remove_raw_output(session.root)
         return None
 
 

@@ -320,6 +320,7 @@ class Session:
     def stop(self, note: str = "") -> None:
         with self.journal.transaction():
             if self.ledger.active:
+                project.remove_raw_output(self.root)
                 self._run.own_files.put_back()
                 self._take_witness(self.under_way(), crashed=True)
                 self.journal.append("control", "", Control("stop", note))

@@ -18,7 +18,7 @@ from sadd.engine.requests import Flow
 from sadd.engine.run import Run, Stored
 from sadd.git import tracked
 from sadd.results import Comparison, Results, compare, fail_alike, quote_failures
-from sadd.rules import weakening
+from sadd.rules import shell_parts, weakening
 from sadd.rules.standing import CLEAR, RED, CheckResult, Measurement, after_rerun, baseline_of, weigh
 from sadd.workflows.common.asking import ask
 from sadd.workflows.common.check_edits import settle_authors
@@ -292,7 +292,8 @@ class Checks:
 
     def _wants_retry(self, scope: str, unclear: Mapping[str, Measurement]) -> Flow[bool]:
         without = ["fix"] if scope == "before" or self.run.tree.has_base else []
-        answer = yield from ask(self.run, scope, "not-run", without=without, checks=unclear)
+        rules = {command: shell_parts.allow_rules(command) for command in unclear}
+        answer = yield from ask(self.run, scope, "not-run", without=without, checks=unclear, rules=rules)
         if answer.choice == "unverified":
             self._change(
                 waived=self.state.waived
