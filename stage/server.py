@@ -107,6 +107,8 @@ class Server(ThreadingHTTPServer):
             pointer = re.search(f"{POINTER}(.+)", request.text)
             if pointer and not any(message["role"] == "assistant" for message in request.body["messages"]):
                 return [call("Read", file_path=pointer[1])]
+            if pointer and (more := _next_page(request, Path(pointer[1]))):
+                return more
             brief = Path(pointer[1]).read_text() if pointer else request.text
             role = "integration" if "You judge the whole run" in brief else request.role
             played = self.cast.play(role, brief)
@@ -138,6 +140,14 @@ class Server(ThreadingHTTPServer):
         others = [[call("Bash", command=command)] for command in act.shell]
         others += [[call(name, **arguments)] for name, arguments in act.calls]
         return [turn for turn in (reads, writes, *others) if turn]
+
+
+def _next_page(request: Request, brief: Path) -> list[Json]:
+    """The call that reads on, if the host has shown only the start of a brief."""
+    shown = max(map(int, re.findall(r"(?m)^ *(\d+)\t", request.text)), default=0)
+    if not shown or shown >= len(brief.read_text().rstrip().split("\n")):
+        return []
+    return [call("Read", file_path=str(brief), offset=shown + 1, limit=min(shown, 200))]
 
 
 def _role(body: Json, agent: str) -> str:

@@ -58,6 +58,9 @@ interrupted:
          "denied": _("your permission rules or a refusal by Claude Code"),
          "missing": _("its agent not being installed"),
          "no model": _("your account having no access to %(model)s", model=model),
+         "unread": _("its not having read all of its brief"),
+         "blocked": _("a rule or hook of yours that keeps it from reading its brief"),
+         "unrecorded": _("a gap in Claude Code's transcript of it"),
          "refused": _("the model declining the request"),
        } %}
     {{ _("**%(label)s** (%(agent)s) gave no report, because of %(cause)s. No retry was used.", label=offer.label | inline, agent=offer.agent | code, cause=causes[reply.failure]) }}
@@ -131,6 +134,8 @@ not-run:
     - {{ _("%(command)s timed out after %(seconds)s seconds (`check_timeout`).", command=shown, seconds="%g" % run.settings.check_timeout) }}
     {% elif found.standing == "could not run" %}
     - {{ _("%(command)s could not run: %(reason)s", command=shown, reason=(result.results.missing or found.comparison.doubt or result.output) | inline(300)) }}
+    {% elif found.lacks_baseline %}
+    - {{ _("%(command)s fails.", command=shown) }} {{ found.comparison.doubt | inline(300) }}
     {% elif found.flaky %}
     - {{ shown }}: {{ found.comparison.doubt | inline(500) }}
     {% else %}

@@ -5,7 +5,8 @@ import json
 import os
 import re
 import struct
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 LONGEST_NAME = 200
+_HOST = re.compile(r"(?:^|/)claude(?:\.exe)?$|/claude/versions/|claude-code/cli\.js$")
+_MANAGED = (Path("/etc/claude-code"), Path("/Library/Application Support/ClaudeCode"))
+# What the command line of the host that started this process denies, once `heed_command_line` has read it.
+_denied_at_launch: list[str] = []
 
 
 def config_folder() -> Path:
@@ -58,7 +63,11 @@ def _base36(number: int) -> str:
 def settings(root: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     """Each settings file that exists, the one that wins first."""
     project = root / ".claude"
-    for path in (project / "settings.local.json", project / "settings.json", config_folder() / "settings.json"):
+    return _readable((project / "settings.local.json", project / "settings.json", config_folder() / "settings.json"))
+
+
+def _readable(paths: Sequence[Path]) -> Iterator[tuple[Path, dict[str, Any]]]:
+    for path in paths:
         try:
             values = json.loads(files.read_text(path))
         except (OSError, ValueError, SaddError):
@@ -90,24 +99,93 @@ def _main_checkout(root: Path) -> Path:
     return common.parent if common.name == ".git" else common
 
 
+def _ancestors() -> Iterator[list[str]]:
+    """The words of each command line above this process, the nearest first."""
+    pid = os.getppid()
+    while pid:
+        try:
+            if Path("/proc/self").exists():
+                words = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
+                parent = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1].decode()
+            else:
+                shown = subprocess.check_output(["ps", "-ww", "-o", "ppid=,args=", "-p", str(pid)])
+                # ps drops the quotes, so a value is all that comes before the next option.
+                parent, program, *rest = os.fsdecode(shown).split(maxsplit=2)
+                words = [program, *re.split(r"(?:^| )(--[\w-]+)(?:[ =]|$)", "".join(rest).strip())]
+        except (OSError, ValueError, subprocess.CalledProcessError):
+            return
+        yield list(filter(None, words))
+        pid = int(parent)
+
+
+def _options(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each value, with the option that it follows."""
+    option = ""
+    for word in words:
+        if word.startswith("-"):
+            option, _equals, value = word.partition("=")
+            yield from [(option, value)] if value else []
+        else:
+            yield option, word
+
+
+def denied_by(words: Sequence[str], root: Path) -> list[str]:
+    """The paths that this command line of the host's closes to Read, as absolute patterns."""
+    patterns, here = [], Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+    for option, value in _options(words):
+        if option in ("--disallowedTools", "--disallowed-tools"):
+            rules = re.findall(r"[\w*-]+(?:\(.*?\)(?=[\s,]|$))?", value)
+            patterns += _read_patterns(rules, (root, here))
+        elif option in ("--settings", "--managed-settings"):
+            is_inline = value.lstrip().startswith("{")
+            path = here / value
+            try:
+                values = json.JSONDecoder().raw_decode((value if is_inline else files.read_text(path)).lstrip())[0]
+            except (OSError, ValueError) as error:
+                said = _(
+                    "sadd cannot read the settings given with {option}, so it cannot keep their Read rules: {error}"
+                )
+                raise SaddError(said.format(option=option, error=error)) from None
+            patterns += _read_patterns(_deny_rules(values), (root, here, here if is_inline else path.parent))
+    return patterns
+
+
+def heed_command_line(root: Path) -> list[str]:
+    """From now on `ReadDenials` has the rules that Claude Code was started with. Return their patterns."""
+    words = next((it for it in _ancestors() if any(map(_HOST.search, it[:2]))), [])
+    _denied_at_launch[:] = denied_by(words, root)
+    return _denied_at_launch
+
+
+def _deny_rules(values: object) -> list[str]:
+    permissions = values.get("permissions") if isinstance(values, dict) else None
+    return [str(rule) for rule in permissions.get("deny") or ()] if isinstance(permissions, dict) else []
+
+
+def _read_patterns(rules: Sequence[str], folders: Sequence[Path]) -> list[str]:
+    found = filter(None, (re.fullmatch(r"Read(?:\((.*)\))?", rule) for rule in rules))
+    return list(dict.fromkeys(_absolute(it[1] or "**", folder) for it in found for folder in folders))
+
+
+def _absolute(pattern: str, folder: Path) -> str:
+    if pattern.startswith(("//", "~/")):
+        return pattern[1:] if pattern[0] == "/" else glob.escape(str(Path.home())) + pattern[1:]
+    name = pattern.removeprefix("./").lstrip("/")
+    anywhere = "" if "/" in name.rstrip("/") else "**/"
+    return f"{glob.escape(str(folder))}/{anywhere}{name}"
+
+
 class ReadDenials:
-    """The Read rules that deny in the user's settings files, for when the host itself cannot be asked."""
+    """The user's Read rules that deny, for when the host itself cannot be asked. `recorded` are a run's patterns."""
 
-    def __init__(self, root: Path) -> None:
-        self._root, patterns = root, []
-        for path, values in settings(root):
-            permissions = values.get("permissions")
-            for rule in (permissions.get("deny") or ()) if isinstance(permissions, dict) else ():
-                if found := re.fullmatch(r"Read(?:\((.*)\))?", str(rule)):
-                    patterns += self._absolute(found[1] or "**", path)
-        self._patterns = patterns
-
-    def _absolute(self, pattern: str, settings_file: Path) -> list[str]:
-        if pattern.startswith(("//", "~/")):
-            return [pattern[1:] if pattern[0] == "/" else glob.escape(str(Path.home())) + pattern[1:]]
-        name = pattern.removeprefix("./").lstrip("/")
-        anywhere = "" if "/" in name.rstrip("/") else "**/"
-        return [f"{glob.escape(str(folder))}/{anywhere}{name}" for folder in (self._root, settings_file.parent)]
+    def __init__(self, root: Path, recorded: Sequence[str] = ()) -> None:
+        self._root, self._patterns = root, [*_denied_at_launch, *recorded]
+        managed = (it for folder in _MANAGED for it in sorted(folder.glob("managed-settings*/*.json")))
+        for path, values in (
+            *settings(root),
+            *_readable([*(it / "managed-settings.json" for it in _MANAGED), *managed]),
+        ):
+            self._patterns += _read_patterns(_deny_rules(values), (root, path.parent))
 
     def __bool__(self) -> bool:
         return bool(self._patterns)

@@ -395,6 +395,7 @@ QUICK = "/do-in-steps --quick Add it"
 NESTED = [
     "sh d.sh && true",
     "sh d.sh | cat",
+    "true; echo a | sh d.sh 2>&1 || false",
     "(cd . && sh d.sh)",
     "{ sh d.sh; }",
     'echo "$(sh d.sh)"',
@@ -474,3 +475,55 @@ def test_raw_output_is_private_and_a_stop_removes_it(stage, repo, terminal, comm
     screen.close()
     host.sadd("stop")
     assert list(inbox.glob("*.out")) == []
+
+
+@pytest.mark.parametrize("how", ["flag", "inline settings", "settings file", "in the terminal"])
+def test_a_read_rule_on_the_command_line_keeps_a_file_out(stage, repo, terminal, how):
+    shop.write(repo, {"conf/cli.py": "B = 'zebra'\n", "edit.sh": "echo 'X = 1' >> conf/cli.py"})
+    rules = json.dumps({"permissions": {"deny": ["Read(./conf/cli.py)"]}})
+    shop.write(repo.parent, {"extra.json": rules})
+    given = {"inline settings": [f"--settings={rules}"], "settings file": ["--settings", "../extra.json"]}
+    options = [
+        *given.get(how, ["--disallowedTools", "Bash(rm *),WebFetch", "Read(./conf/cli.py)"]),
+        "--allowedTools",
+        "Bash",
+    ]
+    host, server = without_mod(stage, {"implementer": Act(replies.handoff(["conf/cli.py"]), shell=["sh edit.sh"])})
+    if how == "in the terminal":
+        terminal(host, *options).type(f"{QUICK} --check true")
+        eventually(lambda: server.of("main"), 90)
+    else:
+        host.print(f"{QUICK} --check true", *options)
+    assert status() == "passed" and not any("zebra" in it.text for it in server.requests)
+    assert "zebra" not in host.sadd("report", "--json").stdout
+    assert not any(b"zebra" in it.read_bytes() for it in repo.glob(".ai-pir-runs/**/*") if it.is_file())
+
+
+@both_hosts
+def test_the_first_page_of_a_long_brief_is_not_enough(stage, old):
+    table = "".join(f"v{n} = [{' 1 ,' * 40} ]\n" for n in range(335)) + "LAST = 1\n"
+    host, server = without_mod(stage, {"implementer": Act(replies.handoff(["a.py"]), {"a.py": table})}, old)
+    answer = server.answer
+    server.answer = lambda it: say(replies.findings()) if it.role == "judge" and "PARTIAL" in it.text else answer(it)
+    said = host.print(f"{QUICK} --check true").stdout
+    assert status() == "waiting" and "without having read line" in said and "API error" not in said
+    server.answer = answer
+    host.print("/sadd:resume Retry")
+    assert status() == "passed" and "LAST = 1" in server.of("judge")[-1].text
+
+
+@both_hosts
+def test_a_brief_that_a_rule_blocks_is_blamed_on_the_rule(stage, old):
+    host, server = without_mod(stage, {}, old, settings={"permissions": {"deny": ["Read(**/*.txt)"]}})
+    said = host.print(QUICK).stdout
+    assert "keeps it from reading its brief" in said and server.launches == 1, said
+
+
+@both_hosts
+def test_a_named_check_gets_its_baseline_on_its_plain_rule(stage, repo, old):
+    red = "import unittest\nclass T(unittest.TestCase):\n    def test_old(self): self.fail()\n"
+    shop.write(repo, {"test_old.py": red})
+    host, server = without_mod(stage, naming("python3 -m unittest -q test_old"), old)
+    said = host.print(QUICK, "--allowedTools", "Bash(python3 *)").stdout
+    assert {it.standing for it in Session.open().read().ledger.checks} == {"red before the run"}, said
+    assert server.cast.count("implementer") == 1

@@ -79,6 +79,12 @@ def test_a_named_check_that_is_none_is_sent_back_unrun(repo, command):
     assert [check.command for check in run.state.run.ledger.checks] == [shop.TEST] * 2 and len(run.commands) == 2
 
 
+def test_a_failure_whose_baseline_was_denied_costs_no_retry(repo):
+    run = play({"implementer": edit(REWORDED, "false")}, "--quick Fix the typo", checks=[CheckResult("denied")])
+    assert run.gate == "not-run" and "may be an old one" in run.question["question"]
+    assert run.cast.count("implementer") == 1
+
+
 def test_a_named_check_that_the_rules_deny_goes_to_the_user(repo):
     run = play({"implementer": edit(REWORDED, shop.TEST)}, "--quick Fix the typo", checks=[CheckResult("denied")] * 2)
     assert run.gate == "not-run" and "passed, unverified" in run.answer("Go on unverified").summary

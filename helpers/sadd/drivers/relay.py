@@ -12,7 +12,7 @@ from functools import partial
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from sadd import migrations, project, templates
+from sadd import host, migrations, project, templates
 from sadd.commits.records import is_due
 from sadd.drivers import conversation, relay_orders, relayed_calls
 from sadd.drivers.relay_orders import COMMIT, LISTING, Listing, Order, last_listing, listings
@@ -48,6 +48,7 @@ def start() -> str:
             ).format(folder=transcripts.folder)
         )
     relay, call = found
+    host.heed_command_line(migrations.open_project())
     if any(" relay start" in _command(it) and it.result and not it.is_error for it in relay.calls.values()):
         # Once more, and the same words would answer the next question too.
         return _Turn(_session_of(relay), transcripts, relay, call).take()
@@ -196,6 +197,7 @@ class _Turn:
 
     def take(self, first: Listing | None = None) -> str:
         """With `first`, the relay is new to the run."""
+        self._record_read_rules()
         # Held while a relay waits for its agents, which a second relay would launch again.
         with suppress(Timeout), FileLock(self.session.private / "relay.lock", timeout=1):
             listing = first or listings(self.session.read())[-1]
@@ -207,6 +209,13 @@ class _Turn:
         if stops := self._stops([]):
             return self._list(stops)
         return report(_("Run {run} is under way already.").format(run=self.session.id))
+
+    def _record_read_rules(self) -> None:
+        """A receipt that is written later, from another terminal, must leave the same files out."""
+        patterns = host.heed_command_line(self.session.root)
+        with self.session.journal.transaction():
+            if new := [it for it in patterns if it not in self.session.ledger.denied_patterns]:
+                self.session.journal.append("denied patterns", "", new)
 
     @property
     def calls(self) -> list[Call]:
@@ -259,12 +268,13 @@ class _Turn:
             is_dropped = not log.exists() and not self.session.ledger.active
             return None if is_dropped else relayed_calls.check(call, log, state.run.settings.check_timeout)
         try:
-            return relayed_calls.reply(self.transcripts, self.relay, call, self.orders[action.name].brief)
+            order = self.orders[action.name]
+            return relayed_calls.reply(self.transcripts, self.relay, call, order.brief, order.brief_lines)
         except UndeliveredError:
             self.undelivered.add(action.name)
         except UnreadableError as error:
             if time.monotonic() > self.unreadable_since.setdefault(action.name, time.monotonic()) + FLUSH_SECONDS:
-                return Reply(str(error), failure="error")
+                return Reply(str(error), failure="unrecorded")
         return None
 
     def _instruct(self, state: State, listing: Listing) -> str:

@@ -1,6 +1,7 @@
 """The tool calls that the relay is told to make, and the journal's record of them."""
 
 import os
+import re
 import shlex
 import zlib
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ LISTING = "relayed"
 COMMIT = "commit"
 LONGEST_CALL_MS = 600_000
 POINTER = "Read all and do: "
+_PIECE, _MOST_BYTES_IN_LINE = 5000, 40_000
+_LONG_LINE = re.compile(rf"(?m)^.{{{_PIECE},}}")
 _MUST_MATCH = ("subagent_type", "model", "prompt", "command", "task_id")
 
 
@@ -38,6 +41,7 @@ class Order(Struct, omit_defaults=True):
     since: int = 0
     # The file that the agent is told to read.
     brief: str = ""
+    brief_lines: int = 0
     # How often the relay has come back without it.
     missed: int = 0
     # The shell line that `sadd relay check` runs, once the host has allowed this call.
@@ -91,11 +95,10 @@ def _words(value: object) -> list[str]:
 def file_of(run: Run, action: Action) -> Path:
     """For its brief or its output. Each request of the relay's repeats every path so far, so this one is short."""
     key = zlib.crc32(f"{run.id} {action.name}".encode())
-    return (
-        project.runs_folder(run.root)
-        / "inbox"
-        / f"{key:08x}{project.RAW_OUTPUT if isinstance(action, Check) else '.txt'}"
-    )
+    ending = project.RAW_OUTPUT if isinstance(action, Check) else ".txt"
+    inbox = project.runs_folder(run.root) / "inbox"
+    inbox.mkdir(mode=0o700, exist_ok=True)
+    return inbox / f"{key:08x}{ending}"
 
 
 def brief_file(run: Run, action: Action, text: str) -> str:
@@ -104,9 +107,19 @@ def brief_file(run: Run, action: Action, text: str) -> str:
 
 
 def for_launch(run: Run, launch: Launch) -> Order:
-    offer, path = launch.offer, brief_file(run, launch, briefs.brief(run, launch, None))
+    text = _LONG_LINE.sub(_in_pieces, briefs.brief(run, launch, None))
+    offer, path = launch.offer, brief_file(run, launch, text)
     fields = {"subagent_type": offer.agent, "model": offer.model, "description": offer.label}
-    return Order(launch.name, "Agent", fields | {"prompt": POINTER + path, "run_in_background": False}, brief=path)
+    pointing = {"prompt": POINTER + path, "run_in_background": False}
+    return Order(launch.name, "Agent", fields | pointing, brief=path, brief_lines=text.rstrip().count("\n") + 1)
+
+
+def _in_pieces(line: re.Match[str]) -> str:
+    """Read turns its pages at the end of a line, so no line may be longer than a page."""
+    text = line[0]
+    if len(text.encode()) <= _MOST_BYTES_IN_LINE:
+        return text
+    return "\n".join(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
 
 
 def for_check(run: Run, check: Check) -> Order:

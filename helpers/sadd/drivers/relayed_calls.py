@@ -10,10 +10,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from sadd import files
 from sadd.drivers import outcomes
 from sadd.drivers.pipe import Message
 from sadd.drivers.transcripts import Call, Row, Transcript, Transcripts
-from sadd.engine.records import Reply
+from sadd.engine.records import Failure, Reply
 from sadd.messages import _
 from sadd.rules.standing import CheckResult
 
@@ -22,6 +23,7 @@ _IN_BACKGROUND = re.compile(
     r"Async agent launched.*?agentId: (\w+)|Command [^\n]*?background[^\n]*?ID: (\w+)", re.DOTALL
 )
 _NOTIFICATION = re.compile(r"<task-notification>\s*<task-id>(\w+)</task-id>.*?<status>(\w+)</status>(.*)", re.DOTALL)
+_REFUSED = re.compile(r"(?i)\bdenied\b|\bpermissions?\b|PreToolUse")
 _UNREVIEWED = "unavailable when reviewing"
 
 
@@ -66,8 +68,8 @@ def ending(transcripts: Transcripts, call: Call) -> Ending | None:
     return next((Ending(it[2], html.unescape(it[3])) for it in notifications if it and it[1] == task), None)
 
 
-def reply(transcripts: Transcripts, relay: Transcript, call: Call, brief: str) -> Reply | None:
-    """None while the agent is at work. `brief` is the file that it was told to read."""
+def reply(transcripts: Transcripts, relay: Transcript, call: Call, brief: str, lines: int = 0) -> Reply | None:
+    """None while the agent is at work. `brief` is the file that it was told to read, which has so many `lines`."""
     if not (ended := ending(transcripts, call)):
         return None
     agent = transcripts.launched_by(call)
@@ -81,17 +83,36 @@ def reply(transcripts: Transcripts, relay: Transcript, call: Call, brief: str) -
         )
     message = read_agent(agent, ended)
     if message["reason"] == "answer":
-        if not any(_has_read(it, brief) for it in agent.calls.values()):
-            detail = _("The agent answered without having read its brief, {path}.").format(path=brief)
-            message |= {"reason": "error", "detail": detail}
-        else:
-            warning = _review(relay, agent, ended)
-            message |= {"warning": warning, "review": "unavailable" if _UNREVIEWED in warning else ""}
+        if unread := _unread(agent, brief, lines):
+            failure, detail = unread
+            return replace(outcomes.reply(message | {"reason": "error", "detail": detail}, None), failure=failure)
+        warning = _review(relay, agent, ended)
+        message |= {"warning": warning, "review": "unavailable" if _UNREVIEWED in warning else ""}
     return outcomes.reply(message, None)
 
 
-def _has_read(call: Call, path: str) -> bool:
-    return call.result is not None and not call.is_error and Path(path).name in str(call.input)
+def _unread(agent: Transcript, path: str, lines: int) -> tuple[Failure, str] | None:
+    """Why the agent cannot have seen all of its brief, if that is so."""
+    tries = [it for it in agent.calls.values() if it.result is not None and Path(path).name in str(it.input)]
+    read = [it for it in tries if not it.is_error]
+    if not read and (refusal := next((it.result for it in tries if _REFUSED.search(it.result or "")), None)):
+        said = _("Let agents read {path} and the files beside it. Claude Code said: {refusal}")
+        return "blocked", said.format(path=path, refusal=re.sub(r"</?tool_use_error>", "", refusal))
+    if not read:
+        return "unread", _("The agent answered without having read its brief, {path}.").format(path=path)
+    if missed := set(range(1, lines + 1)).difference(*(_lines_shown(it, Path(path)) for it in read)):
+        said = _("The agent answered without having read line {line} of its brief, {path}, which has {lines} lines.")
+        return "unread", said.format(line=min(missed), path=path, lines=lines)
+    return None
+
+
+def _lines_shown(call: Call, brief: Path) -> set[int]:
+    """Read numbers its lines. What another tool has printed, such as `cat`, is compared with the file."""
+    if call.tool == "Read":
+        return {int(number) for number in re.findall(r"(?m)^ *(\d+)(?:[\t→]|$)", call.result or "")}
+    printed = {"", *(line.strip() for line in (call.result or "").split("\n"))}
+    lines = files.read_text(brief, missing="").split("\n")
+    return {number for number, line in enumerate(lines, 1) if line.strip() in printed}
 
 
 def read_agent(agent: Transcript, ended: Ending) -> Message:

@@ -124,6 +124,11 @@ class Ledger:
         return {path for paths in self._journal.values("denied", list[str]) for path in paths}
 
     @property
+    def denied_patterns(self) -> list[str]:
+        """What the command line of any host that has relayed this run closed to Read."""
+        return [it for patterns in self._journal.values("denied patterns", list[str]) for it in patterns]
+
+    @property
     def overwritten(self) -> list[str]:
         """The files in which a role has changed lines that the user wrote during its turn."""
         return sorted({path for paths in self._journal.values("overwritten", list[str]) for path in paths})

@@ -15,7 +15,20 @@ from sadd.snapshots.store import MAIN_TREE
 from sadd.terms import term
 
 Ending = Literal["passed", "failed", "stopped", "planned"]
-Failure = Literal["", "error", "limit", "login", "killed", "denied", "missing", "no model", "refused"]
+Failure = Literal[
+    "",
+    "error",
+    "limit",
+    "login",
+    "killed",
+    "denied",
+    "missing",
+    "no model",
+    "refused",
+    "unread",
+    "blocked",
+    "unrecorded",
+]
 # The author of a change, where it is not the ticket of a role or a check.
 USER = "user"
 # The choice of an answer that may mean an option. It decides nothing, and the user is asked what they meant.

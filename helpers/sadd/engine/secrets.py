@@ -14,7 +14,8 @@ _SETTING = pattern(r'(?m)\b[A-Z][A-Z\d_]+=[^\r\n]{6,500}|"[\w.-]{3,80}": ?"[^"\r
 
 class Secrets:
     def __init__(self, run: Run) -> None:
-        self._tree, self._denied, self._rules = run.tree, run.ledger.denied, host.ReadDenials(run.root)
+        self._tree, self._denied = run.tree, run.ledger.denied
+        self._rules = host.ReadDenials(run.root, run.ledger.denied_patterns)
         moments = run.tree.moments
         self._marked = {path for it in moments for path in (*it.ignored, *it.private, *it.arrived)}
         self._origins = {new: old for it in moments for new, old in it.origins.items()}
@@ -39,7 +40,7 @@ class Secrets:
         """Of those files, at the start and now."""
         entries, store = set[str](), self._tree.store
         for moment in {it.id: it for it in self._tree.moments[:1] + self._tree.moments[-1:]}.values():
-            entries.update(secret_entries(store, store.load(moment.id)).values())
+            entries.update(secret_entries(store, store.load(moment.id), self._rules).values())
             entries.update(store.objects.entries(moment.tree, sorted(self._denied)).values())
         return store.objects.contents(sorted(entries))
 

@@ -32,8 +32,8 @@ def never_run(command: str) -> str:
     if not is_plain(command):
         return f"if false; then\n{command}\nfi"
     # The host cuts a line at each pipe, and half an `if` matches no rule.
-    between = rf"({_QUOTED}|&&|&>|[<>|]&)|\s*(?:\|\||[;&])\s*"
-    return "false && " + re.sub(between, lambda it: it[1] or " && ", command.rstrip("; &"))
+    between = rf"({_QUOTED}|&&|&>|[<>|]&)|\|\||[;&]"
+    return "false && " + re.sub(between, lambda it: it[1] or "&&", command.rstrip("; &"))
 
 
 def allow_rules(command: str) -> list[str]:

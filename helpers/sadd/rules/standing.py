@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sadd.messages import _
 from sadd.results import Comparison, Results, compare
 from sadd.results.records import Names
+from sadd.terms import term
 
 CheckStatus = Literal["passed", "failed", "could not run", "denied", "timed out"]
 Standing = Literal[
@@ -59,12 +60,18 @@ class Measurement(Struct, frozen=True):
     comparison: Comparison = Comparison()
     # Whether it failed differently, or not at all, when it was run again on the same tree.
     flaky: bool = False
+    # Whether its baseline was denied or timed out.
+    lacks_baseline: bool = False
 
 
 def weigh(now: CheckResult, before: CheckResult | None) -> Measurement:
     """Only a failure that was seen before is excused, and only if nothing else can be hiding behind it."""
     if now.status not in ("passed", "failed"):
         return Measurement(now.status, now)
+    if now.status == "failed" and before and before.status in ("denied", "timed out"):
+        said = _("Its run without the work gave no result ({status}), so the failure may be an old one.")
+        doubt = Comparison(doubt=said.format(status=term(before.status)))
+        return Measurement("cannot be compared", now, doubt, lacks_baseline=True)
     if before is None or not before.ran:
         return Measurement("passed" if now.status == "passed" else "red, and not run before", now)
     found = compare(before.results, now.results)

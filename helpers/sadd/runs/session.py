@@ -319,8 +319,9 @@ class Session:
 
     def stop(self, note: str = "") -> None:
         with self.journal.transaction():
-            if self.ledger.active:
+            if self.ledger.active or run_index.current_id(self.root) in (None, "", self.id):
                 project.remove_raw_output(self.root)
+            if self.ledger.active:
                 self._run.own_files.put_back()
                 self._take_witness(self.under_way(), crashed=True)
                 self.journal.append("control", "", Control("stop", note))

@@ -141,7 +141,7 @@ def consult(
         if specialist and trouble in ("denied", "missing"):
             yield from run.show("notices/passed-over.md", offer=offer, reply=reply)
             specialist = None
-        elif trouble in ("invalid", "error") and trouble not in forgiven:
+        elif trouble in ("invalid", "error", "unread", "unrecorded") and trouble not in forgiven:
             forgiven.add(trouble)
         else:
             not_before = yield from _ask_how_to_go_on(run, name, offer, reply)

@@ -151,6 +151,8 @@ class Checks:
             measured = baseline_of(first, (yield from attempt()).value) if is_red else weigh(first, None)
             if measured.standing == "could not run":
                 measured = replace(measured, result=replace(measured.result, status="could not run"))
+            if measured.standing in ("denied", "timed out"):
+                yield from self.run.show("notices/no-baseline.md", command=command, result=measured.result)
             yield from self._note_baseline(Interval(work.tree, 0, 0), command, measured)
 
     def confirm_excuses(self, work: Interval, scope: str) -> Flow[None]:

@@ -62,7 +62,9 @@ def broken_attempt(broken: list[Stored[Checked]]) -> Attempt:
 
 
 def _complaint(check: Checked) -> str:
-    if check.standing in RED:
+    if check.standing == "red, and not run before":
+        said = _("The check {command} fails, and has no result from before the work.")
+    elif check.standing in RED:
         said = _("The probe {command} newly fails.") if check.is_probe else _("The check {command} newly fails.")
     elif check.is_probe:
         said = _("The probe {command} gave no result: {standing}.")
