@@ -398,6 +398,7 @@ NESTED = [
     "true; echo a | sh d.sh 2>&1 || false",
     "(cd . && sh d.sh)",
     "{ sh d.sh; }",
+    ". /dev/null && sh d.sh",
     'echo "$(sh d.sh)"',
     """python3 -c 'print({"a": 1})\n# b' && for n in 1; do sh d.sh; done""",
 ]

@@ -142,7 +142,7 @@ def for_check(run: Run, check: Check) -> Order:
         "Bash",
         {"command": line, "timeout": timeout},
         script=f'umask 077; exec 3>> {log}; umask {files.umask():o}; ({inside}) >&3 2>&1 3>&-; echo "{EXITED} $?"',
-        parts="" if shell_parts.is_plain(command) else " || ".join(["true", *shell_parts.parts(command)]),
+        parts=shell_parts.of_parts(command),
     )
 
 

@@ -3,8 +3,13 @@
 import re
 from collections.abc import Iterator
 
-_QUOTED = r"""'[^'{\n]*'|"[^"{\n$`\\]*\""""
-_PLAIN = rf"""[^\s'"\\(){{}}$`#;&|<>]|{_QUOTED}"""
+_QUOTED = r"""'(?:[^'{\s]| )*'|"(?:[^"{\s$`\\]| )*\""""
+_PLAIN = rf"""(?!~\[)[^\s'"\\(){{}}$`#;&|<>]|{_QUOTED}"""
+# With one of these in a line, an older host matches no ask rule against the rest of it.
+_BLINDING = (
+    r"(?:source|\.|eval|exec|trap|declare|typeset|local|readonly|let|alias|hash|enable|builtin|command"
+    r"|(?:env|timeout|nice|stdbuf) -\S*)(?![^\s;&|])"
+)
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?\s*(['"\\]?)(\w+)['"]?([^\n]*)\n(.*?)\n\s*\2(?=\n|$)""", re.DOTALL)
 _TOKEN = re.compile(
     r"""(?P<space>[ \t]+|\\\n)|(?P<redirect>\d*(?:&>>?|[<>]&|<<<|>[>|]?|<)(?!\())|(?P<end>[;&|\n])"""
@@ -16,20 +21,35 @@ _LEADS_IN = re.compile(r"[{}!]|if|then|elif|else|fi|while|until|do|done|esac|tim
 _NO_COMMANDS = ("for", "case", "select", "function", "[[")
 
 
-def is_plain(command: str) -> bool:
-    """Whether it has only words, pipes, lists and redirections. Of any other line, a host may miss a part."""
-    has_syntax = re.search(r"<<|\[\[|(?:^|[;&|])\s*(?:if|for|while|until|case|select)\s", re.sub(_QUOTED, "_", command))
+def _starts_a_part(words: str, command: str) -> bool:
+    return bool(re.search(rf"(?:^|[;&|])\s*(?:(?:!|time|\w+=\S*) +)*{words}", re.sub(_QUOTED, "_", command)))
+
+
+def _is_list(command: str) -> bool:
+    """Whether it has only words, pipes, separators and redirections."""
+    has_syntax = "<<" in command or _starts_a_part(r"(?:if|for|while|until|case|select|\[\[)\s", command)
     return not has_syntax and bool(re.fullmatch(rf"(?:{_PLAIN}|[ ;&|<>])+", command))
 
 
+def is_plain(command: str) -> bool:
+    """Whether every host finds each of its parts by itself."""
+    return _is_list(command) and not _starts_a_part(_BLINDING, command)
+
+
 def is_simple(command: str) -> bool:
-    """Whether it is one plain command, and leaves the shell in its folder."""
-    return is_plain(command) and bool(re.fullmatch(rf"(?!\s*(?:cd|pushd)\b)(?:{_PLAIN}| )+", command))
+    """Whether it is one command of plain words, and leaves the shell as it was."""
+    return _is_list(command) and bool(re.fullmatch(rf"(?!\s*(?:cd|pushd|eval|exec)\b)(?:{_PLAIN}| )+", command))
+
+
+def of_parts(command: str) -> str:
+    """A line that runs nothing and names the parts that a host could miss. Empty if there are none."""
+    named = [] if is_plain(command) else [part for part in parts(command) if not re.match(_BLINDING, part)]
+    return " || ".join(["true", *named]) if named else ""
 
 
 def never_run(command: str) -> str:
     """A line that holds the command and runs none of it."""
-    if not is_plain(command):
+    if not _is_list(command):
         return f"if false; then\n{command}\nfi"
     # The host cuts a line at each pipe, and half an `if` matches no rule.
     between = rf"({_QUOTED}|&&|&>|[<>|]&)|\|\||[;&]"
