@@ -17,6 +17,7 @@ CASES = {
         "touch b",
         'touch "c"',
     ],
+    "touch =a ~[b]": ["touch a _b_"],
     "if ! touch a; then touch b; fi": ["touch a", "touch b"],
     "for n in 1; do touch $n; done": ["touch _n"],
     "cat <(touch a) - <<END\nword $(touch b)\nEND": ["touch b", "cat _ -", "touch a"],

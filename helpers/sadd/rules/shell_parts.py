@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _QUOTED = r"""'(?:[^'{\s]| )*'|"(?:[^"{\s$`\\]| )*\""""
-_PLAIN = rf"""(?!~\[)[^\s'"\\(){{}}$`#;&|<>]|{_QUOTED}"""
+_PLAIN = rf"""(?!~\[|(?<!\S)=\w)[^\s'"\\(){{}}$`#;&|<>]|{_QUOTED}"""
 # With one of these in a line, an older host matches no ask rule against the rest of it.
 _BLINDING = (
     r"(?:source|\.|eval|exec|trap|declare|typeset|local|readonly|let|alias|hash|enable|builtin|command"
@@ -124,4 +124,4 @@ def _written(commands: list[list[str]]) -> Iterator[str]:
 def _inert(word: str) -> str:
     if re.fullmatch(f"(?:{_PLAIN})+", word):
         return word
-    return re.sub(r"[^\w./=:,+@-]+", "_", re.sub(r"""['"\\]""", "", word))[:60] or "_"
+    return re.sub(r"[^\w./=:,+@-]+", "_", re.sub(r"""['"\\]""", "", word)).lstrip("=")[:60] or "_"
