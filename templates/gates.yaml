@@ -58,6 +58,9 @@ interrupted:
          "denied": _("your permission rules or a refusal by Claude Code"),
          "missing": _("its agent not being installed"),
          "no model": _("your account having no access to %(model)s", model=model),
+         "unread": _("its not having read all of its brief"),
+         "blocked": _("a rule or hook of yours that keeps it from reading its brief"),
+         "unrecorded": _("a gap in Claude Code's transcript of it"),
          "refused": _("the model declining the request"),
        } %}
     {{ _("**%(label)s** (%(agent)s) gave no report, because of %(cause)s. No retry was used.", label=offer.label | inline, agent=offer.agent | code, cause=causes[reply.failure]) }}
@@ -119,14 +122,20 @@ not-run:
     - {{ _("You declined %(command)s.", command=shown) }}
     {% elif found.standing == "denied" and result.denied_by == "hook" %}
     - {{ _("A hook of yours blocked %(command)s.", command=shown) }} {{ result.output | inline(300) }}
+    {% elif found.standing == "denied" and result.denied_by == "deny rule" %}
+    - {{ _("%(command)s was denied by one of your deny rules, which no allow rule overrides. Change that rule in `/permissions`, or use another check.", command=shown) }}
+    {% elif found.standing == "denied" and not rules[command] %}
+    - {{ _("%(command)s was denied. It is too complex for an allow rule of its own. Say yes to it in a terminal, or move it into a script and allow that.", command=shown) }} {{ result.output | inline(300) }}
     {% elif found.standing == "denied" %}
-    - {{ _("%(command)s was denied. It needs the allow rule %(rule)s.", command=shown, rule=("Bash(" ~ command ~ ")") | line(300) | code) }} {{ result.output | inline(300) }}
+    - {{ _("%(command)s was denied. It needs the allow rule %(rule)s, and no ask rule may match it.", command=shown, rule=rules[command] | map("line", 300) | map("code") | join(" + ")) }} {{ result.output | inline(300) }}
     {% elif found.standing == "timed out" and result.limit %}
     - {{ _("%(command)s was cut short by %(limit)s.", command=shown, limit=result.limit) }}
     {% elif found.standing == "timed out" %}
     - {{ _("%(command)s timed out after %(seconds)s seconds (`check_timeout`).", command=shown, seconds="%g" % run.settings.check_timeout) }}
     {% elif found.standing == "could not run" %}
     - {{ _("%(command)s could not run: %(reason)s", command=shown, reason=(result.results.missing or found.comparison.doubt or result.output) | inline(300)) }}
+    {% elif found.lacks_baseline %}
+    - {{ _("%(command)s fails.", command=shown) }} {{ found.comparison.doubt | inline(300) }}
     {% elif found.flaky %}
     - {{ shown }}: {{ found.comparison.doubt | inline(500) }}
     {% else %}

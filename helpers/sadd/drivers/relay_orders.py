@@ -1,5 +1,6 @@
 """The tool calls that the relay is told to make, and the journal's record of them."""
 
+import os
 import re
 import shlex
 import zlib
@@ -17,6 +18,7 @@ from sadd.engine import briefs
 from sadd.engine.journal import Entry
 from sadd.engine.requests import Action, Check, Launch
 from sadd.engine.run import Run
+from sadd.rules import shell_parts
 from sadd.runs.session import State
 
 # As the skill writes it, so that the skill's `allowed-tools` match.
@@ -25,6 +27,8 @@ LISTING = "relayed"
 COMMIT = "commit"
 LONGEST_CALL_MS = 600_000
 POINTER = "Read all and do: "
+_PIECE, _MOST_BYTES_IN_LINE = 5000, 40_000
+_LONG_LINE = re.compile(rf"(?m)^.{{{_PIECE},}}")
 _MUST_MATCH = ("subagent_type", "model", "prompt", "command", "task_id")
 
 
@@ -37,8 +41,17 @@ class Order(Struct, omit_defaults=True):
     since: int = 0
     # The file that the agent is told to read.
     brief: str = ""
+    brief_lines: int = 0
     # How often the relay has come back without it.
     missed: int = 0
+    # The shell line that `sadd relay check` runs, once the host has allowed this call.
+    script: str = ""
+    # A line that runs nothing and names each part of the check. The host must have allowed it first.
+    parts: str = ""
+
+    @property
+    def for_parts(self) -> "Order | None":
+        return Order("", "Bash", {"command": self.parts}, self.since) if self.parts else None
 
     @property
     def line(self) -> str:
@@ -82,32 +95,55 @@ def _words(value: object) -> list[str]:
 def file_of(run: Run, action: Action) -> Path:
     """For its brief or its output. Each request of the relay's repeats every path so far, so this one is short."""
     key = zlib.crc32(f"{run.id} {action.name}".encode())
-    return project.runs_folder(run.root) / "inbox" / f"{key:08x}.txt"
+    ending = project.RAW_OUTPUT if isinstance(action, Check) else ".txt"
+    inbox = project.runs_folder(run.root) / "inbox"
+    inbox.mkdir(mode=0o700, exist_ok=True)
+    return inbox / f"{key:08x}{ending}"
 
 
 def brief_file(run: Run, action: Action, text: str) -> str:
-    files.write(path := file_of(run, action), text)
+    files.write(path := file_of(run, action), text, mode=0o600)
     return str(path)
 
 
 def for_launch(run: Run, launch: Launch) -> Order:
-    offer, path = launch.offer, brief_file(run, launch, briefs.brief(run, launch, None))
+    text = _LONG_LINE.sub(_in_pieces, briefs.brief(run, launch, None))
+    offer, path = launch.offer, brief_file(run, launch, text)
     fields = {"subagent_type": offer.agent, "model": offer.model, "description": offer.label}
-    return Order(launch.name, "Agent", fields | {"prompt": POINTER + path, "run_in_background": False}, brief=path)
+    pointing = {"prompt": POINTER + path, "run_in_background": False}
+    return Order(launch.name, "Agent", fields | pointing, brief=path, brief_lines=text.rstrip().count("\n") + 1)
+
+
+def _in_pieces(line: re.Match[str]) -> str:
+    """Read turns its pages at the end of a line, so no line may be longer than a page."""
+    text = line[0]
+    if len(text.encode()) <= _MOST_BYTES_IN_LINE:
+        return text
+    return "\n".join(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))
 
 
 def for_check(run: Run, check: Check) -> Order:
-    """The command stays in plain sight of the user's rules, and the shell reports how it exited."""
-    log, command = file_of(run, check), check.script
-    log.parent.mkdir(exist_ok=True)
-    log.unlink(missing_ok=True)
-    if Path.cwd() != check.cwd:
-        command = f"cd {shlex.quote(str(check.cwd))} || exit 127; {command}"
-    # The host matches no rule against a group or against `$?`, so a simple command gets neither.
-    if not re.fullmatch(r"(?!cd )[^;&|#\n]+", command):
-        command = f"({command}\n)"
-    line = f"{command} > {shlex.quote(str(log))} 2>&1 && echo {EXITED} 0 || echo {EXITED} 1"
-    return Order(check.name, "Bash", {"command": line, "timeout": int(run.settings.check_timeout * 1000)})
+    """The command stays in plain sight of the user's rules, and the shell reports how it exited.
+
+    With a group anywhere in a line, no allow rule matches, and an older host overlooks deny and ask rules. So a check
+    that needs a shell of its own stands in a branch that is never taken, and `sadd relay check` runs it in that call.
+    """
+    command, timeout = check.command.strip(), int(run.settings.check_timeout * 1000)
+    files.write(path := file_of(run, check), "", mode=0o600)
+    log = shlex.quote(str(path))
+    if shell_parts.is_simple(command) and not check.preamble and Path.cwd() == check.cwd == run.root:
+        # The host matches no rule against `$?`.
+        line = f"{command} >> {log} 2>&1 && echo {EXITED} 0 || echo {EXITED} 1"
+        return Order(check.name, "Bash", {"command": line, "timeout": timeout})
+    line = f"{shell_parts.never_run(command)}; {LAUNCH} relay check {os.urandom(4).hex()}"
+    inside = f"cd {shlex.quote(str(check.cwd))} || exit 127; {check.preamble}eval {shlex.quote(command)}"
+    return Order(
+        check.name,
+        "Bash",
+        {"command": line, "timeout": timeout},
+        script=f'umask 077; exec 3>> {log}; umask {files.umask():o}; ({inside}) >&3 2>&1 3>&-; echo "{EXITED} $?"',
+        parts=shell_parts.of_parts(command),
+    )
 
 
 def commit_line(state: State, flags: Sequence[str] = ()) -> str:
