@@ -25,6 +25,8 @@ INHERITED = (
 # Without the padding, glibc shrinks and regrows the heap for each file that git compresses, which doubles the time.
 _SETTINGS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "MALLOC_TOP_PAD_": "4000000"}
 _QUIET = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+# The longest that `git stash` is taken to need.
+_STASH_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -146,17 +148,33 @@ def git_state(root: Path) -> GitState:
 
 
 def _own_stashes(git: Git, branch: str) -> tuple[str, ...]:
-    """A stash names its branch. One made with none is known by the ORIG_HEAD that its reset left in this worktree."""
+    """A stash names its branch. One made with none is known by what its reset did to this worktree."""
     listed = git("log", "--walk-reflogs", "--no-show-signature", "--format=%H%x00%P%x00%ct%x00%gs", "refs/stash", "--")
     stashes = [line.split("\0") for line in listed.decode(errors="replace").splitlines()]
     reset, name = git_folders(git.folder)[0] / "ORIG_HEAD", branch or "(no branch)"
     reset_at, reset_from = (reset.stat().st_mtime, reset.read_text().strip()) if reset.exists() else (0, "")
+
+    def is_own(commit: str, parents: str, time: str) -> bool:
+        # Git leaves ORIG_HEAD untouched if it names that commit already.
+        is_marked = 0 <= reset_at - int(time) <= _STASH_SECONDS
+        return parents.startswith(reset_from) and (is_marked or _reset_files_here(git, commit))
+
     return tuple(
         commit[:12]
         for commit, parents, time, said in stashes
         if said.removeprefix("WIP ").startswith((f"on {name}: ", f"On {name}: "))
-        and (branch or (parents.startswith(reset_from) and 0 <= reset_at - int(time) <= 5))
+        and (branch or is_own(commit, parents, time))
     )
+
+
+def _reset_files_here(git: Git, stash: str) -> bool:
+    """Whether a file that it took was written in this worktree just after the stash was stored."""
+    stored = git_folders(git.folder)[1] / "objects" / stash[:2] / stash[2:]
+    if not stored.exists():
+        return False
+    taken = split_nul(git("diff-tree", "-r", "-z", "--name-only", f"{stash}^", stash))
+    paths = (git.folder / os.fsdecode(name) for name in taken)
+    return any(0 <= it.stat().st_ctime - stored.stat().st_mtime <= _STASH_SECONDS for it in paths if it.exists())
 
 
 @dataclass

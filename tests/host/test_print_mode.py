@@ -21,11 +21,11 @@ ONE = {"step-planner": replies.plan(1)}
 GO = "/do-in-steps Add it"
 
 
-def test_job_a_takes_13_launches_and_no_main_request(stage):
+def test_job_a_takes_12_launches_and_no_main_request(stage):
     host, server = stage(jobs.job_a())
     done = host.print(f"/do-in-steps {jobs.TASK}")
     assert done.returncode == 0 and "Sequential Execution Summary: passed" in done.stdout
-    assert (server.launches, len(server.requests), server.of("main")) == (13, 17, [])
+    assert (server.launches, len(server.requests), server.of("main")) == (12, 17, [])
     assert [request.body["model"].split("-")[1] for request in server.of("implementer")][::2] == [
         "haiku",
         "sonnet",
@@ -35,7 +35,7 @@ def test_job_a_takes_13_launches_and_no_main_request(stage):
     assert sadd_json("report")["measured"]["total"]["cost_usd"] > 0
 
 
-def test_job_b_takes_13_launches_and_no_main_request(stage):
+def test_job_b_takes_12_launches_and_no_main_request(stage):
     host, server = stage(jobs.job_b())
     done = host.print(f"/pir2 {jobs.TASK}")
     assert done.returncode == 0 and "PIR² summary: passed" in done.stdout

@@ -79,7 +79,7 @@ def test_the_judge_s_copy_has_the_user_s_edits_and_not_the_step_s_and_goes_when_
         {**ONE, "implementer": [Act(replies.handoff(["cart.py", "new.py"]), {"cart.py": "", "new.py": ""})]},
         until="step-1/judge",
     )
-    copy = Path(run.actions[0]["prompt"].partition("## Regressions\n")[2].partition(" is a runnable")[0])
+    copy = Path(run.actions[0]["prompt"].partition("without this change is in ")[2].partition(". For Python")[0])
     assert tree(copy) == before and not copy.is_relative_to(repo)
     assert run.go().status == "passed" and not copy.exists()
 

@@ -160,6 +160,7 @@ def test_a_sparse_index_is_no_obstacle(repo):
 
 def test_a_stash_in_a_detached_worktree_of_the_run_s_own_is_caught(repo, monkeypatch):
     shop.shell(repo, "git worktree add -q --detach ../other; echo MINE >> ../other/cart.py")
+    shop.shell(repo, "touch -c -t 202001010000 .git/worktrees/other/ORIG_HEAD")
     monkeypatch.chdir(repo.parent / "other")
     assert (
         play({**ONE, "implementer": Act(replies.handoff(["a.py"]), {"a.py": ""}, ["git stash -q"])}).gate == "git-moved"

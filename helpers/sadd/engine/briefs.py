@@ -170,7 +170,8 @@ def brief(run: Run, launch: Launch, rules: ReadRules | None, *, is_continued: bo
         format="" if role.agent.name in _USUAL_REPLIES else describe(role.reply),
         is_yaml=issubclass(role.reply, YamlReply),
         # Someone else's agent has not got our agent file, so the brief carries it.
-        borrowed=system_prompt(role.agent) if launch.offer.agent != f"sadd:{role.agent.name}" else "",
+        borrowed=launch.offer.agent != f"sadd:{role.agent.name}",
+        system_prompt=system_prompt,
         interrupted=run.ledger.was_interrupted(launch.ticket),
         rejected=launch.rejected,
         **launch.values,
