@@ -24,7 +24,7 @@ _IDS = count(1)
 _NO_ROLE = ("main", "side", "relay")
 # A role is known by the first line of its agent file.
 _OPENINGS = {
-    path.stem: path.read_text().split("---\n")[2].strip()[:60] for path in (plugin.ROOT / "agents").glob("*.md")
+    path.stem: path.read_text().split("---\n")[2].strip()[:40] for path in (plugin.ROOT / "agents").glob("*.md")
 } | {"plain-review": "Review this change, and say whether it should be merged."}
 
 
