@@ -24,8 +24,8 @@ def npm_package(name: str, version: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "complete").exists():
-            command = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(folder), f"{name}@{version}"]
-            subprocess.run(command, check=True, stdout=sys.stderr)
+            options = "--loglevel=error", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix", str(folder)
+            subprocess.run(["npm", "install", *options, f"{name}@{version}"], check=True, stdout=sys.stderr)
             (folder / "complete").touch()
     return folder / "node_modules"
 
