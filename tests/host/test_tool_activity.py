@@ -250,7 +250,9 @@ def test_the_user_s_call_goes_ahead_if_the_engine_dies(tapped, tap, terminal, re
     time.sleep(2)
     assert not (repo / "mine.txt").exists()
     os.kill(tap.messages("started")[0]["pid"], signal.SIGKILL)
-    assert "The engine stopped" in screen.wait_for(r"Written\.") and (repo / "mine.txt").exists()
+    screen.wait_for("The engine stopped")
+    screen.wait_for(r"Written\.")
+    assert (repo / "mine.txt").exists()
 
 
 def test_after_a_reload_an_agent_s_calls_wait_for_its_adoption(tapped, tap, terminal, tmp_path, repo):

@@ -50,8 +50,8 @@ class Openings:
 
     def share(self, run: Run, launch: Launch, brief: str, under_way: Collection[str]) -> Message:
         common, heading, own = brief.rpartition(_OWN_PART)
-        is_plain = launch.offer.agent == "sadd:reviewer" and not launch.rejected and len(own) <= _LONGEST_REMIT
-        if not heading or not is_plain or launch.ticket in self.followers:
+        is_remit = heading and len(own) <= _LONGEST_REMIT and "\n## " not in own and not launch.rejected
+        if not is_remit or launch.offer.agent != "sadd:reviewer" or launch.ticket in self.followers:
             return {}
         self.firsts = {key: first for key, first in self.firsts.items() if first[0] in under_way}
         first, opening = self.firsts.setdefault((launch.offer.model, common), (launch.name, brief))
