@@ -1,5 +1,6 @@
 // Agents whose first requests open alike, so that the cache serves all but the first of them.
 import { agents } from './agents.js'
+import { row } from './steering.js'
 
 /** @typedef {import('claude-code').EngineInterface} Host */
 /** @typedef {import('./engine.js').Engine} Engine */
@@ -40,8 +41,7 @@ export function registerSharing(on) {
     if (e.agentId && !agents.has(e.agentId)) await Promise.all(spawns)
     const agent = agents.get(e.agentId ?? '')
     if (!agent?.addition) return yield* next(e)
-    const message = { type: /** @type {const} */ ('user'), content: [{ type: 'text', text: agent.addition }] }
-    if (!(await $.session.append({ agentId: e.agentId, message })).deny) agent.addition = undefined
+    if (!(await $.session.append({ agentId: e.agentId, message: row(agent.addition) })).deny) agent.addition = undefined
     const { name, input } = agent.order.firstCall
     yield { kind: 'tool', index: 0, id: `toolu_${e.agentId}`, name }
     yield { kind: 'input', index: 0, json: JSON.stringify(input) }

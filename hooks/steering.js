@@ -14,7 +14,7 @@ const contexts = new Map()
 const waitingForInput = []
 
 /** @param {string} text */
-const row = text => ({ type: /** @type {const} */ ('user'), content: [{ type: 'text', text }] })
+export const row = text => ({ type: /** @type {const} */ ('user'), content: [{ type: 'text', text }] })
 
 /** @param {Host} $ @param {Order} order @param {Engine} engine */
 export async function setContext($, { text, tool }, engine) {

@@ -13,7 +13,7 @@ from tempfile import TemporaryFile
 from msgspec import Struct
 
 from sadd.errors import SaddError
-from sadd.files import bytes_of, name_of
+from sadd.files import bytes_of, name_of, on_disk
 from sadd.messages import _
 
 # Inside a git hook these point at whichever repository fired it.
@@ -173,7 +173,7 @@ def _reset_files_here(git: Git, stash: str) -> bool:
     if not stored.exists():
         return False
     taken = split_nul(git("diff-tree", "-r", "-z", "--name-only", f"{stash}^", stash))
-    paths = (git.folder / os.fsdecode(name) for name in taken)
+    paths = (on_disk(git.folder, name_of(name)) for name in taken)
     return any(0 <= it.stat().st_ctime - stored.stat().st_mtime <= _STASH_SECONDS for it in paths if it.exists())
 
 

@@ -105,8 +105,12 @@ class Evidence:
         places = [*excerpts.places_in(cited), *map(excerpts.Place, paths)][:MOST_FILES]
         places = [replace(it, path=path) for it in places if (path := self._inside(it.path))]
         wanted = list(dict.fromkeys(it.path for it in places))
-        present, now = self._texts(moment, wanted)
-        then = self._texts(self._run.tree.moments[0], wanted)[1] if cited and moment.index else now
+        objects, first = self._run.tree.store.objects, self._run.tree.moments[0]
+        present = objects.entries(moment.tree, wanted)
+        readable = self._readable([path for path in wanted if _is_plain_file(present.get(path, ""))])
+        now = self._texts({path: present[path] for path in sorted(readable)})
+        # These only show where the cited lines have moved to, and are never quoted.
+        then = self._texts(objects.entries(first.tree, list(now))) if cited and moment.index else now
         chosen = excerpts.choose(places, then, now, room)
         absent = [path for path in wanted if not any(f"{name}/".startswith(f"{path}/") for name in present)]
         planned = set(map(self._inside, paths))
@@ -128,17 +132,15 @@ class Evidence:
         path = path.removeprefix(f"{self._run.root}/").removeprefix("./").rstrip("/")
         return "" if path.startswith(("/", ":")) or ".." in path.split("/") or "\0" in path else path
 
-    def _texts(self, moment: Moment, paths: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-        """The files that the snapshot has there, and the text of each that is UTF-8 and not secret, a link or huge."""
-        objects = self._run.tree.store.objects
-        entries = objects.entries(moment.tree, paths)
-        readable = sorted(self._readable([path for path in paths if entries.get(path, "").startswith("100")]))
+    def _texts(self, entries: Mapping[str, str]) -> dict[str, str]:
+        """The masked text of each that is UTF-8, and neither a link nor huge."""
+        plain = {path: entry for path, entry in entries.items() if _is_plain_file(entry)}
         texts = {}
-        for path, content in zip(readable, objects.contents([entries[path] for path in readable]), strict=True):
+        for path, content in zip(plain, self._run.tree.store.objects.contents(list(plain.values())), strict=True):
             with suppress(UnicodeDecodeError):
                 if len(content) <= LARGEST_QUOTED_FILE and b"\0" not in content:
                     texts[path] = self._secrets.masked(content.decode())
-        return list(entries), texts
+        return texts
 
     def note(self, path: Path, most: int = 12_000) -> str:
         """The end of one of sadd's own logs or the host's memory files, unless a rule denies reading it."""
@@ -154,6 +156,10 @@ class Evidence:
         if len(text) <= most:
             return fence(text.strip())
         return f"It is long, so read all of {code(self._run.root / path)}."
+
+
+def _is_plain_file(entry: str) -> bool:
+    return entry.startswith("100")
 
 
 def brief(run: Run, launch: Launch, rules: ReadRules | None, *, is_continued: bool = False) -> str:

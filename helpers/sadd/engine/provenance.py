@@ -83,7 +83,7 @@ class Provenance:
 
 def secret_entries(store: Store, snapshot: Snapshot, rules: host.ReadDenials | None = None) -> dict[str, str]:
     """The snapshot's files that are ignored, closed to others, or denied by a Read rule in the user's settings."""
-    rules = rules or host.ReadDenials(store.root)
+    rules = host.ReadDenials(store.root) if rules is None else rules
     places = [*snapshot.kept, *snapshot.held, *filter(snapshot.is_private, snapshot.modes)]
     entries = store.objects.entries(snapshot.tree, None if rules else places)
     return {
